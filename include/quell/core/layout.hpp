@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
+#include "quell/detail/fft.hpp"
+#include "quell/detail/require.hpp"
+#include "quell/detail/units.hpp"
+
+namespace quell {
+
+/// A rate in Hz. It has no default, and takes any arithmetic type without a narrowing error.
+class SampleRate {
+ public:
+  template <class Number>
+  requires std::is_arithmetic_v<Number>
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr SampleRate(Number hz) noexcept : hz_(static_cast<double>(hz)) {}
+
+  /// Refuses a rate that quell does not support.
+  double hz() const {
+    detail::require_within(hz_, 4000, 384000, "the sample rate must be from 4000 to 384000 Hz");
+    return hz_;
+  }
+
+ private:
+  double hz_;
+};
+
+enum class Window {
+  sqrt_hann,
+  hann,
+  hamming,
+  /// Rises for all but one hop and falls within it. Synthesis uses the last two hops only, which is then the latency.
+  low_latency,
+};
+
+struct FrameOptions {
+  SampleRate sample_rate;
+  double window_ms = 32;
+  double overlap = 0.5;
+  Window window = Window::sqrt_hann;
+};
+
+/// How a signal is cut into frames and bins, and the conversions from physical units that follow from it.
+class FrameLayout {
+ public:
+  explicit FrameLayout(const FrameOptions& options) : sample_rate_(options.sample_rate.hz()), window_(options.window) {
+    detail::require_within(options.window_ms, 4, 1000, "window_ms must be from 4 to 1000");
+    detail::require_within(options.overlap, 0.5, 0.9375, "overlap must be from 0.5 to 0.9375");
+    // Rounding the hop down keeps the latency within what was asked for.
+    const double hop = std::floor(options.window_ms * sample_rate_ / 1000 * (1 - options.overlap) + 1e-6);
+    hop_size_ = static_cast<Index>(hop);
+    window_size_ = std::lround(hop / (1 - options.overlap));
+    fft_size_ = detail::fft_size_for(window_size_);
+    bins_ = fft_size_ / 2 + 1;
+  }
+
+  double sample_rate() const noexcept { return sample_rate_; }
+  Window window() const noexcept { return window_; }
+  Index window_size() const noexcept { return window_size_; }
+  Index hop_size() const noexcept { return hop_size_; }
+  Index fft_size() const noexcept { return fft_size_; }
+  Index bins() const noexcept { return bins_; }
+  Index latency_samples() const noexcept { return window_ == Window::low_latency ? 2 * hop_size_ : window_size_; }
+
+  double hop_ms() const noexcept { return 1000 * static_cast<double>(hop_size_) / sample_rate_; }
+  double bin_width_hz() const noexcept { return sample_rate_ / static_cast<double>(fft_size_); }
+  double frequency_hz(Index bin) const noexcept { return static_cast<double>(bin) * bin_width_hz(); }
+
+  /// How many bins lie at or below a frequency.
+  Index bins_up_to(double hz) const noexcept {
+    return std::min(bins_, static_cast<Index>(std::min(hz, sample_rate_) / bin_width_hz()) + 1);
+  }
+  /// The nearest number of hops, at least one.
+  Index frames_in(double ms) const noexcept { return std::max<Index>(1, std::lround(ms / hop_ms())); }
+  /// The share of its old value that a recursive average with this time constant keeps at each hop.
+  double keep(double time_constant_ms) const noexcept {
+    return time_constant_ms > 0 ? std::exp(-hop_ms() / time_constant_ms) : 0;
+  }
+
+  bool operator==(const FrameLayout&) const = default;
+
+ private:
+  double sample_rate_;
+  Window window_;
+  Index window_size_;
+  Index hop_size_;
+  Index fft_size_;
+  Index bins_;
+};
+
+}  // namespace quell

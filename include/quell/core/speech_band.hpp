@@ -1,0 +1,29 @@
+#pragma once
+
+#include "quell/core/frame.hpp"
+
+namespace quell::detail {
+
+/// The bins from 110 to 4000 Hz. They are above hum and rumble, and there at every common rate, so a level that is
+/// taken over them means the same for all.
+template <class T>
+class SpeechBand {
+ public:
+  explicit SpeechBand(const FrameLayout& layout) noexcept
+      : begin_(layout.bins_up_to(110)), end_(layout.bins_up_to(4000)) {}
+
+  /// Of `term(k)`.
+  template <class Term>
+  T mean(Term term) const noexcept {
+    const T share = static_cast<T>(end_ - begin_) / static_cast<T>(end_);
+    return detail::mean<T>(
+               end_, [&](auto k) { return k.first < begin_ ? select(bin_numbers(k) < begin_, 0, term(k)) : term(k); }) /
+           share;
+  }
+
+ private:
+  Index begin_;
+  Index end_;
+};
+
+}  // namespace quell::detail

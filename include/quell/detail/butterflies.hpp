@@ -1,0 +1,97 @@
+#pragma once
+
+// The register-sized steps of the FFT: every lane does a small DFT of its own.
+
+#include <array>
+#include <numbers>
+
+#include "quell/detail/pack.hpp"
+
+namespace quell::detail {
+
+template <class T>
+struct ComplexPack {
+  Pack<T> real;
+  Pack<T> imag;
+
+  QUELL_INLINE friend ComplexPack operator+(ComplexPack a, ComplexPack b) noexcept {
+    return {a.real + b.real, a.imag + b.imag};
+  }
+  QUELL_INLINE friend ComplexPack operator-(ComplexPack a, ComplexPack b) noexcept {
+    return {a.real - b.real, a.imag - b.imag};
+  }
+  QUELL_INLINE friend ComplexPack operator*(ComplexPack a, ComplexPack b) noexcept {
+    return {a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real};
+  }
+  QUELL_INLINE friend ComplexPack operator*(ComplexPack a, T scale) noexcept {
+    return {a.real * scale, a.imag * scale};
+  }
+  /// this + i b
+  QUELL_INLINE ComplexPack plus_i(ComplexPack b) const noexcept { return {real - b.imag, imag + b.real}; }
+  QUELL_INLINE ComplexPack minus_i(ComplexPack b) const noexcept { return {real + b.imag, imag - b.real}; }
+  QUELL_INLINE ComplexPack reversed() const noexcept { return {real.reversed(), imag.reversed()}; }
+};
+
+/// Complex numbers whose real and imaginary parts lie in separate arrays.
+template <class T>
+struct SplitComplex {
+  T* real;
+  T* imag;
+
+  QUELL_INLINE ComplexPack<T> load(Index i) const noexcept {
+    return {Pack<T>::load(real + i), Pack<T>::load(imag + i)};
+  }
+  QUELL_INLINE void store(Index i, ComplexPack<T> z) const noexcept {
+    z.real.store(real + i);
+    z.imag.store(imag + i);
+  }
+  /// Swapping the parts before and after a DFT makes it the inverse DFT.
+  SplitComplex swapped() const noexcept { return {imag, real}; }
+};
+
+template <class T, std::size_t radix>
+QUELL_INLINE std::array<ComplexPack<T>, radix> butterfly(const std::array<ComplexPack<T>, radix>& x) noexcept {
+  if constexpr (radix == 2) {
+    return {x[0] + x[1], x[0] - x[1]};
+  } else if constexpr (radix == 3) {
+    const auto sum = x[1] + x[2];
+    const auto middle = x[0] - sum * T(0.5);
+    const auto turn = (x[1] - x[2]) * (std::numbers::sqrt3_v<T> / 2);
+    return {x[0] + sum, middle.minus_i(turn), middle.plus_i(turn)};
+  } else {
+    static_assert(radix == 4);
+    const auto even_sum = x[0] + x[2];
+    const auto even_difference = x[0] - x[2];
+    const auto odd_sum = x[1] + x[3];
+    const auto odd_difference = x[1] - x[3];
+    return {even_sum + odd_sum, even_difference.minus_i(odd_difference), even_sum - odd_sum,
+            even_difference.plus_i(odd_difference)};
+  }
+}
+
+/// Takes `run` lanes from a, then `run` from b, and so on, until both packs are used up.
+template <Index run, class T>
+QUELL_INLINE std::array<Pack<T>, 2> interleave(Pack<T> a, Pack<T> b) noexcept {
+  if constexpr (run >= Pack<T>::lanes) {
+    return {a, b};
+  } else {
+    constexpr auto low = [](Index i) { return i / (2 * run) * run + i % run + i / run % 2 * Pack<T>::lanes; };
+    constexpr auto high = [](Index i) { return decltype(low){}(i + Pack<T>::lanes); };
+    return {shuffle<low>(a, b), shuffle<high>(a, b)};
+  }
+}
+
+/// Stores four packs, `run` lanes of each in turn.
+template <Index run, class T>
+QUELL_INLINE void store_interleaved(T* to, Pack<T> a, Pack<T> b, Pack<T> c, Pack<T> d) noexcept {
+  const auto [ac_low, ac_high] = interleave<run>(a, c);
+  const auto [bd_low, bd_high] = interleave<run>(b, d);
+  const auto [first, second] = interleave<run>(ac_low, bd_low);
+  const auto [third, fourth] = interleave<run>(ac_high, bd_high);
+  first.store(to);
+  second.store(to + Pack<T>::lanes);
+  third.store(to + 2 * Pack<T>::lanes);
+  fourth.store(to + 3 * Pack<T>::lanes);
+}
+
+}  // namespace quell::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "quell/detail/pack.hpp"
+
+namespace quell::detail {
+
+template <std::floating_point To, class From>
+QUELL_INLINE To convert_sample(From sample) noexcept {
+  return std::same_as<From, std::int16_t> ? static_cast<To>(sample) / 32768 : static_cast<To>(sample);
+}
+
+template <std::same_as<std::int16_t> To, std::floating_point From>
+QUELL_INLINE To convert_sample(From sample) noexcept {
+  // The offset makes truncation round to nearest.
+  const From offset = std::min(std::max(sample * 32768 + From(32768.5), From(0)), From(65535));
+  return static_cast<To>(static_cast<std::int32_t>(offset) - 32768);
+}
+
+/// Copies and converts one channel. A stride is the number of channels that are interleaved on that side.
+template <class From, class To>
+QUELL_INLINE void copy_samples(const From* __restrict from, Index from_stride, To* __restrict to, Index to_stride,
+                               Index count) noexcept {
+  Index i = 0;
+  if (from_stride == 1 && to_stride == 1) {
+    // Compilers vectorise a loop of fixed length even at -O2, and for short blocks it beats a call to memcpy.
+    for (; i + max_lanes <= count; i += max_lanes) {
+      if constexpr (std::same_as<From, To>) {
+        std::memcpy(to + i, from + i, max_lanes * sizeof(To));
+      } else {
+        for (Index k = 0; k < max_lanes; ++k) to[i + k] = convert_sample<To>(from[i + k]);
+      }
+    }
+  }
+  for (; i < count; ++i) to[i * to_stride] = convert_sample<To>(from[i * from_stride]);
+}
+
+/// Reverses interleaved samples in time. The channels keep their order.
+template <class T>
+void reverse_samples(T* samples, Index count, Index channels) noexcept {
+  constexpr Index lanes = Pack<T>::lanes;
+  T* low = samples;
+  T* high = samples + count;
+  for (; high - low >= 2 * lanes; low += lanes, high -= lanes) {
+    const auto first = Pack<T>::load(low);
+    Pack<T>::load(high - lanes).reversed().store(low);
+    first.reversed().store(high - lanes);
+  }
+  std::reverse(low, high);
+  for (Index i = 0; channels > 1 && i < count; i += channels) std::reverse(samples + i, samples + i + channels);
+}
+
+/// Zeroes what cannot be sound: NaN, magnitudes over 2^32 and magnitudes under 2^-46, whose powers would be subnormal.
+/// It compares bits, because -ffast-math removes floating-point tests for NaN. `samples` must have room for
+/// `max_lanes - 1` more, which are screened too.
+template <std::floating_point T>
+void screen_samples(T* samples, Index count) noexcept {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  constexpr auto quietest = std::bit_cast<Bits>(T(0x1p-46));
+  constexpr auto loudest = std::bit_cast<Bits>(T(0x1p32));
+  for (Index i = 0; i < count; i += max_lanes) {
+    for (Index k = 0; k < max_lanes; ++k) {
+      Bits bits = 0;
+      std::memcpy(&bits, samples + i + k, sizeof bits);
+      const Bits magnitude = bits & std::numeric_limits<Bits>::max();
+      bits &= -static_cast<Bits>((magnitude >= quietest) & (magnitude <= loudest));
+      std::memcpy(samples + i + k, &bits, sizeof bits);
+    }
+  }
+}
+
+}  // namespace quell::detail

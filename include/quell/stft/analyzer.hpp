@@ -1,0 +1,146 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <span>
+
+#include "quell/core/frame.hpp"
+#include "quell/core/layout.hpp"
+#include "quell/detail/bin_math.hpp"
+#include "quell/detail/fft.hpp"
+#include "quell/detail/samples.hpp"
+#include "quell/detail/shared_table.hpp"
+#include "quell/stft/windows.hpp"
+
+namespace quell {
+
+/// What a frame holds.
+enum class Content {
+  /// Digital silence. The frame's arrays are stale.
+  silence,
+  /// Too little sound to measure, at the edge of digital silence. Only the spectrum is valid.
+  fragment,
+  sound,
+};
+
+/// Turns one channel's samples into frames: window, FFT and periodogram.
+///
+/// It is also the gate that keeps bad input from all statistics. A sample that is not finite, or is beyond 2^32,
+/// counts as zero. Where digital silence fills part of the window, the periodogram is scaled to the part with sound.
+template <std::floating_point T>
+class Analyzer {
+ public:
+  explicit Analyzer(const FrameLayout& layout)
+      : layout_(layout),
+        fft_(detail::shared_table<detail::RealFft<T>>(layout.fft_size())),
+        windows_(detail::shared_table<WindowPair<T>>(layout)),
+        history_(layout.window_size() + detail::max_lanes),
+        windowed_(layout.fft_size()),
+        storage_(layout.bins()) {}
+
+  /// Calls `on_frame(Frame<T>&)` for each frame of sound that these samples complete. For one channel of interleaved
+  /// audio, start at that channel and pass the number of channels as `stride`.
+  template <class OnFrame>
+  void push(std::span<const T> samples, OnFrame&& on_frame, Index stride = 1) {
+    const Index count = (std::ssize(samples) + stride - 1) / stride;
+    for (Index at = 0; at < count;) {
+      const Index step = std::min(samples_wanted(), count - at);
+      write(samples.data() + at * stride, stride, step);
+      at += step;
+      if (samples_wanted() == 0 && analyze() == Content::sound) on_frame(frame());
+    }
+  }
+
+  /// How many more samples complete the hop.
+  Index samples_wanted() const noexcept { return layout_.hop_size() - written_; }
+
+  /// Takes up to `samples_wanted()` samples, `stride` apart.
+  template <class Sample>
+  void write(const Sample* samples, Index stride, Index count) noexcept {
+    detail::copy_samples(samples, stride, newest_hop() + written_, 1, count);
+    written_ += count;
+  }
+
+  /// Makes the next frame, once the hop is complete.
+  Content analyze() noexcept {
+    detail::screen_samples(newest_hop(), layout_.hop_size());
+    const T filled = filled_share();
+    // The trackers start from their first frame, which must therefore be whole.
+    const Content content = filled == 0                         ? Content::silence
+                            : filled < T(started_ ? 0.1 : 0.98) ? Content::fragment
+                                                                : Content::sound;
+    if (content != Content::silence) transform();
+    if (content == Content::sound) {
+      measure_periodogram(1 / filled);
+      started_ = true;
+    }
+    ++frame().index;
+    frame().time_s = static_cast<double>(frame().index + 1) * layout_.hop_ms() / 1000;
+    std::copy_n(history_.data() + layout_.hop_size(), layout_.window_size() - layout_.hop_size(), history_.data());
+    written_ = 0;
+    return content;
+  }
+
+  Frame<T>& frame() noexcept { return storage_.frame(); }
+  const FrameLayout& layout() const noexcept { return layout_; }
+
+  /// Starts a new signal at time zero. The frame keeps what the stages left in it.
+  void rewind() noexcept {
+    history_.fill(0);
+    written_ = 0;
+    frame().index = -1;
+  }
+
+  void reset() noexcept {
+    rewind();
+    storage_.reset();
+    started_ = false;
+  }
+
+ private:
+  T* newest_hop() noexcept { return history_.data() + layout_.window_size() - layout_.hop_size(); }
+
+  /// The share of the window's energy between its first and last sample that is not zero.
+  T filled_share() const noexcept {
+    const Index size = layout_.window_size();
+    Index begin = 0;
+    Index end = size;
+    if (history_[0] != 0 && history_[size - 1] != 0) return 1;
+    if (detail::mean<T>(size, [&](auto k) { return abs(history_[k]); }) == 0) return 0;
+    T empty = 0;
+    for (; history_[begin] == 0; ++begin) empty += windows_->analysis[begin] * windows_->analysis[begin];
+    for (; history_[end - 1] == 0; --end) empty += windows_->analysis[end - 1] * windows_->analysis[end - 1];
+    return std::max(1 - empty, T(1e-3));
+  }
+
+  void transform() noexcept {
+    const Index size = layout_.window_size();
+    const Bins<T>& window = windows_->analysis;
+    for (const auto k : packs(window)) windowed_[k] = history_[k] * window[k];
+    std::fill(windowed_.data() + size, windowed_.data() + layout_.fft_size(), T(0));
+    fft_->forward(windowed_.data(), {frame().spectrum.real.data(), frame().spectrum.imag.data()});
+  }
+
+  void measure_periodogram(T scale) noexcept {
+    Bins<T>& periodogram = frame().periodogram;
+    const auto& [real, imag] = frame().spectrum;
+    for (const auto k : packs(periodogram)) periodogram[k] = square(real[k]) + square(imag[k]);
+    // A floor 100 dB under the frame spares every stage from zeros, and from rounding noise that varies with level.
+    const T floor = std::max(T(1e-10) * detail::mean(periodogram), T(1e-29));
+    for (const auto k : packs(periodogram)) periodogram[k] = scale * max(periodogram[k], floor);
+    std::fill(periodogram.data() + layout_.bins(), periodogram.data() + detail::padded_size(layout_.bins()),
+              periodogram[layout_.bins() - 1]);
+  }
+
+  FrameLayout layout_;
+  std::shared_ptr<const detail::RealFft<T>> fft_;
+  std::shared_ptr<const WindowPair<T>> windows_;
+  detail::PaddedArray<T> history_;
+  detail::PaddedArray<T> windowed_;
+  detail::FrameStorage<T> storage_;
+  Index written_ = 0;
+  bool started_ = false;
+};
+
+}  // namespace quell
