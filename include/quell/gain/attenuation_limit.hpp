@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "quell/core/processor.hpp"
+#include "quell/detail/shared_value.hpp"
+
+namespace quell {
+
+struct AttenuationLimitOptions {
+  /// 0 passes the input unchanged; `unlimited` leaves the gain alone.
+  double max_attenuation_db = 24;
+};
+
+/// The last stage of a chain: no bin is turned down by more than the limit.
+template <std::floating_point T>
+class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::enhanced_power> {
+ public:
+  explicit AttenuationLimit(const FrameLayout& layout, const AttenuationLimitOptions& options = {})
+      : AttenuationLimit::Stage(layout), keep_(static_cast<T>(layout.keep(glide_ms))) {
+    detail::require_within(options.max_attenuation_db, 0, unlimited, "the attenuation limit must be 0 dB or more");
+    set_max_attenuation_db(options.max_attenuation_db);
+  }
+
+  /// Safe from any thread while audio runs. The limit glides to its new value. A negative value or NaN is ignored.
+  void set_max_attenuation_db(double db) noexcept {
+    if (!detail::within(db, 0, unlimited)) return;
+    target_.set(static_cast<float>(detail::db_to_amplitude(-std::min(db, 200.0))));
+  }
+
+  void process(Frame<T>& frame) noexcept {
+    const T target = target_.get();
+    const T distance = floor_ - target;
+    floor_ = started_ && std::abs(distance) > T(1e-5) ? target + keep_ * distance : target;
+    started_ = true;
+    detail::remember_enhanced_power(frame);
+    for (const auto k : packs(frame.gain)) frame.gain[k] = max(frame.gain[k], floor_);
+  }
+
+  void reset() noexcept { started_ = false; }
+
+ private:
+  static constexpr double glide_ms = 40;
+
+  T keep_;
+  detail::SharedValue target_;
+  T floor_ = 0;
+  bool started_ = false;
+};
+
+}  // namespace quell

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "quell/core/processor.hpp"
+#include "quell/gmm/subband_model.hpp"
+
+namespace quell {
+
+/// The GMM paper's sub-band SNR, from the model that SubbandFit made of the same recording. It needs no noise tracker,
+/// and gives the geometric mean of the noise as `noise_psd`.
+template <std::floating_point T>
+class FittedGmmSnr : public Stage<T, Field::none, Field::noise_psd | Field::prior_snr> {
+ public:
+  explicit FittedGmmSnr(SubbandModel<T> model) : FittedGmmSnr::Stage(model.layout()), model_(std::move(model)) {}
+
+  void process(Frame<T>& frame) noexcept {
+    model_.measure(frame);
+    model_.estimate_snr(frame);
+  }
+
+  void reset() noexcept { model_.restart_smoothing(); }
+
+ private:
+  SubbandModel<T> model_;
+};
+
+/// The same on line, which the paper does not spell out: the levels fade with `memory_ms`, and the bins take turns to
+/// be refitted, so that every frame costs about the same.
+template <std::floating_point T>
+class GmmSnr : public Stage<T, Field::none, Field::noise_psd | Field::prior_snr> {
+ public:
+  explicit GmmSnr(const FrameLayout& layout, const SubbandOptions& options = {})
+      : GmmSnr::Stage(layout), fit_(layout, options), turns_(layout.frames_in(refit_ms)) {
+    detail::require_within(options.memory_ms, 1000, unlimited, "memory_ms must be 1000 or more");
+    keep_ = std::pow(layout.keep(options.memory_ms), turns_);
+  }
+
+  void process(Frame<T>& frame) noexcept {
+    fit_.process(frame);
+    const Index step = frames_seen_ == 0 ? 1 : turns_;
+    for (Index bin = frames_seen_++ % turns_; bin < this->layout().bins(); bin += step) fit_.refit(bin, keep_);
+    fit_.running_model().estimate_snr(frame);
+  }
+
+  void reset() noexcept {
+    fit_.reset();
+    frames_seen_ = 0;
+  }
+
+ private:
+  static constexpr double refit_ms = 512;
+
+  SubbandFit<T> fit_;
+  Index turns_;
+  double keep_;
+  std::int64_t frames_seen_ = 0;
+};
+
+}  // namespace quell

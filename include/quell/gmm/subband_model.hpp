@@ -1,0 +1,125 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "quell/core/moving_average.hpp"
+#include "quell/core/processor.hpp"
+#include "quell/gmm/mixture.hpp"
+
+namespace quell {
+
+enum class SubbandRule {
+  map,  ///< maximum a posteriori (the GMM paper's section 3.1)
+  cdf,  ///< CDF mapping (section 3.2)
+};
+
+struct SubbandOptions {
+  SubbandRule rule = SubbandRule::cdf;
+  /// The span of the moving average whose level is modelled.
+  double smoothing_ms = 40;
+  double min_snr_db = -18;
+  /// For the on-line estimator: how long the levels are remembered.
+  double memory_ms = 8000;
+};
+
+/// What the GMM paper makes of each bin's mixture: the total-to-noise ratio as a function of the local power P,
+///
+///     ln TNR = mu_X - mu_N + slope (ln P - mu_X)
+///
+/// With rho = max(var_X - var_N, 0) / var_X, the slope is rho for MAP (equation 19, whose outer division is a misprint)
+/// and sqrt(rho) for CDF mapping (equation 23 for two Gaussians). It owns the smoother, so that fit and use match.
+template <std::floating_point T>
+class SubbandModel {
+ public:
+  SubbandModel(const FrameLayout& layout, const SubbandOptions& options)
+      : layout_(layout),
+        rule_(options.rule),
+        min_snr_(detail::snr_floor<T>(options.min_snr_db)),
+        local_power_(layout, options.smoothing_ms),
+        level_db_(layout.bins()),
+        speech_db_(layout.bins()),
+        noise_db_(layout.bins()),
+        slope_(layout.bins()) {}
+
+  const FrameLayout& layout() const noexcept { return layout_; }
+
+  /// Takes the next frame, and returns its local power in dB.
+  const Bins<T>& measure(const Frame<T>& frame) noexcept {
+    const Bins<T>& power = local_power_.next(frame.periodogram);
+    for (const auto k : packs(power)) level_db_[k] = log2(power[k]) * (1 / detail::octaves_per_db);
+    return level_db_;
+  }
+
+  void set_mixture(Index bin, const LogPowerMixture& mixture) noexcept {
+    const double rho = std::max(1 - mixture.noise.variance / mixture.noisy_speech.variance, 0.0);
+    slope_[bin] = static_cast<T>(rule_ == SubbandRule::map ? rho : std::sqrt(rho));
+    speech_db_[bin] = static_cast<T>(mixture.noisy_speech.mean_db);
+    noise_db_[bin] = static_cast<T>(mixture.noise.mean_db);
+  }
+
+  /// For the frame that was measured last. xi = TNR - 1, so that the Wiener gain is the paper's equation 14.
+  void estimate_snr(Frame<T>& frame) const noexcept {
+    for (const auto k : packs(slope_)) {
+      const auto tnr_db = speech_db_[k] - noise_db_[k] + slope_[k] * (level_db_[k] - speech_db_[k]);
+      frame.prior_snr[k] = max(exp2(min(tnr_db, 120) * detail::octaves_per_db) - 1, min_snr_);
+      frame.noise_psd[k] = exp2(noise_db_[k] * detail::octaves_per_db);
+    }
+  }
+
+  void restart_smoothing() noexcept { local_power_.reset(); }
+
+ private:
+  FrameLayout layout_;
+  SubbandRule rule_;
+  T min_snr_;
+  MovingAverage<T> local_power_;
+  detail::PaddedArray<T> level_db_;
+  detail::PaddedArray<T> speech_db_;  // mu_X
+  detail::PaddedArray<T> noise_db_;   // mu_N
+  detail::PaddedArray<T> slope_;
+};
+
+/// Fits a SubbandModel to a whole recording. Run it over every frame, then take `model()`.
+template <std::floating_point T>
+class SubbandFit : public Stage<T, Field::none, Field::none> {
+ public:
+  explicit SubbandFit(const FrameLayout& layout, const SubbandOptions& options = {})
+      : SubbandFit::Stage(layout),
+        model_(layout, options),
+        histograms_(static_cast<std::size_t>(layout.bins()), LogPowerHistogram(2)) {}
+
+  void process(Frame<T>& frame) noexcept {
+    const Bins<T>& level_db = model_.measure(frame);
+    for (Index bin = 0; bin < level_db.size(); ++bin) histograms_.data()[bin].add(level_db[bin]);
+  }
+
+  void reset() noexcept {
+    model_.restart_smoothing();
+    for (LogPowerHistogram& histogram : histograms_) histogram.clear();
+  }
+
+  /// Fits one bin to its levels so far, which then count only `keep` times as much.
+  void refit(Index bin, double keep) noexcept {
+    model_.set_mixture(bin, fit_mixture(histograms_.data()[bin]));
+    histograms_.data()[bin].forget(keep);
+  }
+
+  /// As the calls to `refit` have left it.
+  const SubbandModel<T>& running_model() const noexcept { return model_; }
+
+  SubbandModel<T> model() const {
+    SubbandModel<T> model = model_;
+    model.restart_smoothing();
+    for (Index bin = 0; bin < this->layout().bins(); ++bin)
+      model.set_mixture(bin, fit_mixture(histograms_.data()[bin]));
+    return model;
+  }
+
+ private:
+  SubbandModel<T> model_;
+  std::vector<LogPowerHistogram> histograms_;
+};
+
+}  // namespace quell

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "quell/core/log_power_histogram.hpp"
+#include "quell/core/processor.hpp"
+#include "quell/prior_snr/wmm_model.hpp"
+
+namespace quell {
+
+/// Fits the WMM to a whole recording (the paper's sections 2.1 and 2.3). Run it after a noise tracker over every frame,
+/// then take `model()`. Of WmmOptions it ignores the memory and the update interval.
+template <std::floating_point T>
+class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
+ public:
+  explicit WmmFit(const FrameLayout& layout, const WmmOptions& options = {})
+      : WmmFit::Stage(layout),
+        averages_(layout, options),
+        magnitude_(layout.bins()),
+        histograms_(static_cast<std::size_t>(layout.bins()), LogPowerHistogram(2)) {}
+
+  void process(Frame<T>& frame) noexcept {
+    // In float a plain mean stops moving after some hours, so it ends as an average over the last half hour or so.
+    frames_seen_ = std::min<std::int64_t>(frames_seen_ + 1, 1 << 18);
+    averages_.average(frame, 1 - 1 / static_cast<T>(frames_seen_), magnitude_);
+    for (const auto k : packs(magnitude_)) magnitude_[k] = log2(magnitude_[k]) * (1 / detail::octaves_per_db);
+    for (Index bin = 0; bin < magnitude_.size(); ++bin) histograms_.data()[bin].add(magnitude_[bin]);
+  }
+
+  void reset() noexcept {
+    frames_seen_ = 0;
+    for (LogPowerHistogram& histogram : histograms_) histogram.clear();
+  }
+
+  /// Runs EM (equations 21 and 22) until every loud scale has settled.
+  WmmModel<T> model() const {
+    WmmModel<T> model = averages_;
+    model.normalise();
+    const std::vector<Cell> cells = cells_of(model);
+    for (const auto k : packs(magnitude_)) {
+      for (int step = 0; step < max_steps && !cells.empty(); ++step) {
+        if (em_step(model, cells, k) < tolerance) break;
+      }
+    }
+    model.adjust_weights();
+    return model;
+  }
+
+ private:
+  static constexpr int max_steps = 200;
+  static constexpr T tolerance = T(1e-5);
+
+  /// The same cell of every bin's histogram.
+  struct Cell {
+    detail::PaddedArray<T> count;
+    detail::PaddedArray<T> statistic;
+  };
+
+  std::vector<Cell> cells_of(const WmmModel<T>& model) const {
+    const Index bins = magnitude_.size();
+    std::vector<Cell> cells;
+    for (Index bin = 0; bin < bins; ++bin) {
+      const LogPowerHistogram& histogram = histograms_.data()[bin];
+      for (Index i = 0; i < histogram.cells(); ++i) {
+        if (i == std::ssize(cells)) cells.push_back({detail::PaddedArray<T>(bins), detail::PaddedArray<T>(bins)});
+        cells.data()[i].count[bin] = static_cast<T>(histogram.count(i));
+        cells.data()[i].statistic[bin] = static_cast<T>(histogram.level_db(i) * detail::octaves_per_db);
+      }
+    }
+    for (Cell& cell : cells) {
+      for (const auto k : packs(cell.count)) cell.statistic[k] = model.speech_statistic(k, exp2(cell.statistic[k]));
+    }
+    return cells;
+  }
+
+  /// Returns the largest relative change of the loud scale.
+  static T em_step(WmmModel<T>& model, const std::vector<Cell>& cells, PackIndex<T> k) noexcept {
+    Pack<T> frames = 1e-20;
+    Pack<T> loud_frames = 1e-20;
+    Pack<T> loud_sum = 1e-20;
+    for (const Cell& cell : cells) {
+      const auto loud = cell.count[k] * model.loud_responsibility(k, cell.statistic[k]);
+      frames = frames + cell.count[k];
+      loud_frames = loud_frames + loud;
+      loud_sum = loud_sum + loud * cell.statistic[k];
+    }
+    const Pack<T> change = abs(loud_sum / loud_frames / model.loud_scale[k] - 1);
+    model.loud_scale[k] = loud_sum / loud_frames;
+    model.loud_weight[k] = clamp(loud_frames / frames, 1e-6, 1 - 1e-6);
+    return change.largest();
+  }
+
+  WmmModel<T> averages_;
+  detail::PaddedArray<T> magnitude_;
+  std::vector<LogPowerHistogram> histograms_;
+  std::int64_t frames_seen_ = 0;
+};
+
+/// The non-causal WMM estimator (the paper's section 2.2), from the model that WmmFit made of the same recording.
+template <std::floating_point T>
+class FittedWmmSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
+ public:
+  explicit FittedWmmSnr(WmmModel<T> model) : FittedWmmSnr::Stage(model.layout()), model_(std::move(model)) {}
+
+  void process(Frame<T>& frame) noexcept { model_.estimate_snr(frame); }
+
+ private:
+  WmmModel<T> model_;
+};
+
+}  // namespace quell

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "quell/core/frame.hpp"
+#include "quell/prior_snr/cardano.hpp"
+
+namespace quell {
+
+struct WmmOptions {
+  /// The order of the magnitudes, and the shape of the noise's Weibull distribution.
+  double alpha = 0.64;
+  /// The shape of the two speech components.
+  double beta = 2.7;
+  double min_snr_db = -18;
+  /// How long the statistics remember. The paper's never forget (`unlimited`), so a loud past mutes a quiet talker.
+  double memory_ms = 8000;
+  /// The statistics see no bin more than this over the noise. Without it (`unlimited`), a click inflates them for long.
+  double peak_cap_db = 30;
+  /// How often the model learns; the SNR is estimated in every frame. The paper learns from every frame (0), though
+  /// frames that overlap tell it little more.
+  double update_ms = 32;
+};
+
+/// The Weibull mixture model of Chinaev, Heitkaemper and Haeb-Umbach (2016), whose equation numbers these are: the
+/// parameters of every bin, and the steps that the causal and the whole-recording estimators share.
+///
+/// A "magnitude" here is |Y|^alpha; the two components are the quiet and the loud one. Equation 10 is read as an
+/// alpha-th root, and equation 24 is clamped, since on real audio it leaves [0, 1].
+template <std::floating_point T>
+class WmmModel {
+ public:
+  using Array = detail::PaddedArray<T>;
+
+  WmmModel(const FrameLayout& layout, const WmmOptions& options)
+      : layout_(layout), options_(checked(options)), alpha_(static_cast<T>(options.alpha)) {
+    reset();
+  }
+
+  const FrameLayout& layout() const noexcept { return layout_; }
+
+  void reset() noexcept {
+    loud_scale.fill(1);
+    loud_weight.fill(T(0.5));
+  }
+
+  QUELL_INLINE Pack<T> magnitude(Pack<T> power) const noexcept { return pow(power, half_alpha_); }
+
+  /// Equations 26-28: moves the time averages towards this frame, and leaves its capped magnitudes in `capped`.
+  void average(const Frame<T>& frame, T keep, Bins<T>& capped) noexcept {
+    for (const auto k : packs(capped)) capped[k] = magnitude(min(frame.periodogram[k], peak_cap_ * frame.noise_psd[k]));
+    for (const auto k : packs(capped)) {
+      noisy_moment_[k] = blend(noisy_moment_[k], square(capped[k]), keep);
+      noise_moment_[k] = blend(noise_moment_[k], moment_gamma_ * pow(frame.noise_psd[k], alpha_), keep);
+      mean_noise_[k] = blend(mean_noise_[k], frame.noise_psd[k], keep);
+    }
+  }
+
+  /// Equations 10, 19, 20 and 25: all that follows from the averages.
+  void normalise() noexcept {
+    const auto speech_moment = [this](PackIndex<T> k) {  // P_S
+      return max(noisy_moment_[k] - noise_moment_[k], least_magnitude_ * least_magnitude_ * noise_moment_[k]);
+    };
+    const T quiet_level = least_magnitude_ / std::sqrt(detail::mean<T>(layout_.bins(), speech_moment));
+    const T log_quiet_level = std::log2(quiet_level / speech_gamma_);
+    const T per_alpha = 1 / alpha_;
+    for (const auto k : packs(normaliser)) {
+      const auto log_noise = log2(mean_noise_[k]);
+      const auto noise_magnitude = exp2(half_alpha_ * log_noise);
+      normaliser[k] = 1 / sqrt(speech_moment(k));
+      noise_mean_[k] = noise_gamma_ * noise_magnitude * normaliser[k];
+      quiet_mean_[k] = quiet_level * noise_magnitude;
+      quiet_scale[k] = exp2(two_over_beta_ * (half_alpha_ * log_noise + log_quiet_level));
+      noise_rate[k] = exp2(per_alpha * log2(speech_moment(k)) - log_noise);
+    }
+  }
+
+  /// Equation 23, raised to 2 / beta: the statistic whose mean in a component is that component's scale.
+  QUELL_INLINE Pack<T> speech_statistic(PackIndex<T> k, Pack<T> magnitude) const noexcept {
+    return pow(max(magnitude * normaliser[k] - noise_mean_[k], quiet_mean_[k]), two_over_beta_);
+  }
+
+  /// Equation 22, from the odds, in which the densities' common factor cancels.
+  QUELL_INLINE Pack<T> loud_responsibility(PackIndex<T> k, Pack<T> statistic) const noexcept {
+    const auto scale_ratio = loud_scale[k] / quiet_scale[k];
+    const auto likelihood = exp2(clamp(statistic / loud_scale[k] * (1 - scale_ratio) * std::numbers::log2e, -50, 30));
+    return max(loud_weight[k] / (loud_weight[k] + (1 - loud_weight[k]) * scale_ratio * likelihood), 1e-12);
+  }
+
+  /// Equation 24, which gives the normalised speech unit power, and K_2 / K_1 of equation 17.
+  void adjust_weights() noexcept {
+    const T per_gamma = 1 / speech_gamma_;
+    for (const auto k : packs(loud_weight)) {
+      const auto quiet_power = square(quiet_mean_[k] * per_gamma);
+      const auto gap = pow(loud_scale[k], beta_) - quiet_power;
+      const auto weight = clamp((unit_power_ - quiet_power) / select(abs(gap) < 1e-30, 1e-30, gap), 1e-3, 1 - 1e-3);
+      const auto per_quiet = 1 / quiet_scale[k];
+      const auto quiet_share = (1 - weight) * loud_scale[k] * per_quiet;
+      loud_weight[k] = weight;
+      speech_rate_[k] = (quiet_share * per_quiet + weight / loud_scale[k]) / (quiet_share + weight);
+    }
+  }
+
+  /// Equations 17 and 18. Three short loops keep more of their long dependency chains in flight than one would.
+  void estimate_snr(Frame<T>& frame) const noexcept {
+    Bins<T>& snr = frame.prior_snr;
+    const T two_over_alpha = 2 / alpha_;
+    for (const auto k : packs(snr)) snr[k] = min(pow(frame.periodogram[k], alpha_) * square(normaliser[k]), 1e18);
+    for (const auto k : packs(snr)) snr[k] = wmm_cubic_root(snr[k] * noise_rate[k], snr[k] * speech_rate_[k]);
+    for (const auto k : packs(snr)) {
+      const auto share = exp2(max(two_over_alpha * log2(snr[k]), -64));
+      snr[k] = max(share * ratio(frame.periodogram[k], frame.noise_psd[k]), min_snr_);
+    }
+  }
+
+ private:
+  static WmmOptions checked(const WmmOptions& options) {
+    detail::require_within(options.alpha, 0.2, 1.25, "alpha must be from 0.2 to 1.25");
+    detail::require_within(options.beta, 1, 6, "beta must be from 1 to 6");
+    detail::require_within(options.memory_ms, 100, unlimited, "memory_ms must be 100 or more");
+    detail::require_within(options.peak_cap_db, 10, unlimited, "peak_cap_db must be 10 or more");
+    detail::require_within(options.update_ms, 0, 100, "update_ms must be from 0 to 100");
+    return options;
+  }
+  static T gamma(double x) noexcept { return static_cast<T>(std::tgamma(x)); }
+  Array array() const { return Array(layout_.bins(), 1); }
+
+  FrameLayout layout_;
+  WmmOptions options_;
+  T alpha_;
+  T half_alpha_ = alpha_ / 2;
+  T beta_ = static_cast<T>(options_.beta);
+  T two_over_beta_ = 2 / beta_;
+  T min_snr_ = detail::snr_floor<T>(options_.min_snr_db);
+  T peak_cap_ = static_cast<T>(detail::db_to_power(std::min(options_.peak_cap_db, 140.0)));
+  T least_magnitude_ = std::pow(min_snr_, half_alpha_);
+  T moment_gamma_ = gamma(options_.alpha + 1);
+  T noise_gamma_ = gamma(options_.alpha / 2 + 1);
+  T speech_gamma_ = gamma(options_.beta / 2 + 1);
+  T unit_power_ = 1 / gamma(options_.beta + 1);
+
+  Array noisy_moment_ = array();  // P_Y
+  Array noise_moment_ = array();  // P_N
+  Array mean_noise_ = array();    // lambda_N, averaged
+  Array noise_mean_ = array();    // of the normalised noise magnitude
+  Array quiet_mean_ = array();    // mu_1
+  Array speech_rate_ = array();   // K_2 / K_1
+
+ public:
+  Array normaliser = array();   ///< 1 / sqrt(P_S)
+  Array noise_rate = array();   ///< 1 / lambda_N_alpha
+  Array quiet_scale = array();  ///< lambda_1
+  Array loud_scale = array();   ///< lambda_2
+  Array loud_weight = array();  ///< pi_2
+};
+
+}  // namespace quell
