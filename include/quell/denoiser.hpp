@@ -1,0 +1,48 @@
+#pragma once
+
+#include "quell/methods/chains.hpp"
+#include "quell/methods/recording_fit.hpp"
+#include "quell/stft/stream.hpp"
+
+namespace quell {
+
+/// Removes noise from live speech with a named Method. It is a Stream, which describes the calls that carry audio.
+template <std::floating_point T>
+class Denoiser : private Stream<detail::MethodChain<T>> {
+  using Base = Stream<detail::MethodChain<T>>;
+
+ public:
+  using Scalar = T;
+
+  explicit Denoiser(const DenoiserOptions& options)
+      : Denoiser(options, frame_layout(options), [](int /*channel*/) { return detail::FittedModel<T>{}; }) {}
+
+  /// For the recording that `fit` has seen.
+  Denoiser(const DenoiserOptions& options, const RecordingFit<T>& fit)
+      : Denoiser(options, frame_layout(options), [&](int channel) { return fit.model(options, channel); }) {}
+
+  using Base::channels;
+  using Base::flush;
+  using Base::latency_samples;
+  using Base::layout;
+  using Base::prime;
+  using Base::process;
+  using Base::process_planar;
+  using Base::reset;
+
+  /// Safe from any thread while audio runs. The limit glides to its new value. A negative value or NaN is ignored.
+  void set_max_attenuation_db(double db) noexcept {
+    for (int c = 0; c < channels(); ++c) this->chain(c).template get<AttenuationLimit<T>>().set_max_attenuation_db(db);
+  }
+
+  /// For meters. Safe from any thread while audio runs.
+  Levels levels(int channel = 0) const noexcept { return this->chain(channel).template get<LevelMeter<T>>().levels(); }
+
+ private:
+  template <class ModelOf>
+  Denoiser(const DenoiserOptions& options, const FrameLayout& layout, ModelOf model_of)
+      : Base(layout, {.channels = options.channels, .link_channels = options.link_channels},
+             [&](int channel) { return detail::method_chain<T>(layout, options, model_of(channel)); }) {}
+};
+
+}  // namespace quell

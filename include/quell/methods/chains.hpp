@@ -1,0 +1,77 @@
+#pragma once
+
+// The chain behind each Method.
+
+#include <optional>
+#include <utility>
+
+#include "quell/core/chain.hpp"
+#include "quell/core/level_meter.hpp"
+#include "quell/core/one_of.hpp"
+#include "quell/gain/attenuation_limit.hpp"
+#include "quell/gain/log_spectral_amplitude.hpp"
+#include "quell/gain/wiener.hpp"
+#include "quell/gmm/subband.hpp"
+#include "quell/methods/options.hpp"
+#include "quell/methods/standard.hpp"
+#include "quell/noise/minimum_statistics.hpp"
+#include "quell/prior_snr/decision_directed.hpp"
+#include "quell/prior_snr/maximum_likelihood.hpp"
+#include "quell/prior_snr/wmm.hpp"
+#include "quell/prior_snr/wmm_batch.hpp"
+
+namespace quell::detail {
+
+/// What a first pass over one channel of a recording has found, if there was one.
+template <class T>
+struct FittedModel {
+  std::optional<WmmModel<T>> wmm{};
+  std::optional<SubbandModel<T>> subband{};
+};
+
+template <class T>
+using TrackedSnr =
+    Chain<MinimumStatistics<T>, OneOf<WmmSnr<T>, FittedWmmSnr<T>, DecisionDirectedSnr<T>, MaximumLikelihoodSnr<T>>>;
+
+template <class T>
+using PaperSnr = OneOf<TrackedSnr<T>, GmmSnr<T>, FittedGmmSnr<T>>;
+
+template <class T>
+using PaperChain = Chain<PaperSnr<T>, OneOf<WienerGain<T>, LogSpectralAmplitudeGain<T>>>;
+
+template <class T>
+using MethodChain = Chain<OneOf<StandardChain<T>, PaperChain<T>>, AttenuationLimit<T>, LevelMeter<T>>;
+
+constexpr SubbandOptions subband_options(Method method) noexcept {
+  return {.rule = method == Method::gmm_map ? SubbandRule::map : SubbandRule::cdf};
+}
+
+template <class T>
+PaperSnr<T> paper_snr(const FrameLayout& layout, Method method, FittedModel<T> fitted) {
+  if (fitted.subband) return FittedGmmSnr<T>(std::move(*fitted.subband));
+  if (method == Method::gmm_map || method == Method::gmm_cdf) return GmmSnr<T>(layout, subband_options(method));
+
+  using Estimator = OneOf<WmmSnr<T>, FittedWmmSnr<T>, DecisionDirectedSnr<T>, MaximumLikelihoodSnr<T>>;
+  const auto estimator = [&]() -> Estimator {
+    if (method == Method::wmm) return WmmSnr<T>(layout);
+    if (method == Method::dd_lsa) return DecisionDirectedSnr<T>(layout);
+    if (method == Method::ms_wiener) return MaximumLikelihoodSnr<T>(layout);
+    require(fitted.wmm.has_value(), "wmm-batch needs the whole recording, so it cannot be causal or live; use wmm");
+    return FittedWmmSnr<T>(std::move(*fitted.wmm));
+  };
+  return TrackedSnr<T>(MinimumStatistics<T>(layout), estimator());
+}
+
+template <class T>
+MethodChain<T> method_chain(const FrameLayout& layout, const DenoiserOptions& options, FittedModel<T> fitted) {
+  const auto gain = [&]() -> OneOf<StandardChain<T>, PaperChain<T>> {
+    if (options.method == Method::standard) return standard_chain<T>(layout);
+    PaperSnr<T> snr = paper_snr<T>(layout, options.method, std::move(fitted));
+    if (options.method == Method::dd_lsa) return PaperChain<T>(std::move(snr), LogSpectralAmplitudeGain<T>(layout));
+    return PaperChain<T>(std::move(snr), WienerGain<T>(layout));
+  };
+  const double limit_db = options.max_attenuation_db.value_or(default_attenuation_db(options.method));
+  return MethodChain<T>(gain(), AttenuationLimit<T>(layout, {limit_db}), LevelMeter<T>(layout));
+}
+
+}  // namespace quell::detail

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "quell/core/processor.hpp"
+
+namespace quell {
+
+struct SpeechPresenceOptions {
+  /// How fast the estimate follows a bin that surely holds no speech.
+  double follow_ms = 45;
+  /// How fast it rises under sound that looks like speech, since some of that is growing noise.
+  double rise_db_per_s = 7;
+  /// It never stays more than this over the periodogram, so it drops at once into any gap in the speech.
+  double ceiling_db = 10;
+  /// Nor does it stay under the least power of the last 1 to 1.5 s plus this, so it soon follows a step up.
+  double minimum_db = 5;
+  /// Makes up for the peaks of the noise, which are taken for speech.
+  double bias_db = 1.5;
+
+  // The log odds of speech, to base 2: where they start, and what each kind of evidence adds.
+  double base_odds = -6.3;
+  double bin_weight = 0.37;      ///< for each unit of the bin's power over the noise
+  double nearby_weight = 3.9;    ///< for each octave that the 200 Hz around it lie over the noise
+  double frame_weight = 2.3;     ///< the same for the whole speech band
+  double previous_weight = 5.8;  ///< for certain speech in the frame before
+};
+
+/// Tracks the noise PSD by averaging the periodogram wherever speech is probably absent (after Gerkmann and Hendriks
+/// 2012), and gives that probability too. It follows changing noise much faster than minimum statistics.
+///
+/// The paper judges each bin alone. Speech comes in patches, so here the neighbours in frequency and time have a say,
+/// which keeps weak speech out of the estimate. A slow rise and a running minimum replace the paper's cap on the
+/// probability.
+template <std::floating_point T>
+class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Field::speech_probability> {
+ public:
+  explicit SpeechPresenceNoise(const FrameLayout& layout, const SpeechPresenceOptions& options = {})
+      : SpeechPresenceNoise::Stage(layout),
+        options_(options),
+        follow_(static_cast<T>(1 - layout.keep(options.follow_ms))),
+        rise_(static_cast<T>(options.rise_db_per_s * detail::nepers_per_db * layout.hop_ms() / 1000)),
+        ceiling_(static_cast<T>(detail::db_to_power(options.ceiling_db))),
+        over_minimum_(static_cast<T>(detail::db_to_power(options.minimum_db))),
+        bias_(static_cast<T>(detail::db_to_power(options.bias_db))),
+        minimum_frames_(layout.frames_in(512)),
+        speech_weight_(layout.bins_up_to(4000)),
+        noise_(layout.bins()),
+        presence_(layout.bins()),
+        minima_{noise_, noise_, noise_} {
+    detail::require_within(options.follow_ms, 1, 60000, "follow_ms must be from 1 to 60000");
+    detail::require_within(options.rise_db_per_s, 0, 100, "rise_db_per_s must be from 0 to 100");
+    detail::require_within(options.ceiling_db, 0, 100, "ceiling_db must be from 0 to 100");
+    detail::require_within(options.minimum_db, -100, 20, "minimum_db must be from -100 to 20");
+    detail::require_within(options.bias_db, -20, 20, "bias_db must be from -20 to 20");
+    detail::require_weights(
+        {options.base_odds, options.bin_weight, options.nearby_weight, options.frame_weight, options.previous_weight});
+    // About equal weight for each critical band.
+    for (Index bin = layout.bins_up_to(90); bin < speech_weight_.size(); ++bin) {
+      speech_weight_[bin] = static_cast<T>(1 / (layout.frequency_hz(bin) + 500));
+    }
+    const T mean_weight = detail::mean(speech_weight_);
+    for (const auto k : packs(speech_weight_)) speech_weight_[k] = speech_weight_[k] / mean_weight;
+  }
+
+  void process(Frame<T>& frame) noexcept {
+    if (frames_seen_ == 0) start(frame.periodogram);
+    if (frames_seen_++ % minimum_frames_ == 0) start_minimum();
+    // The two outputs serve as work space until each bin's turn comes.
+    Bins<T>& power = frame.noise_psd;
+    Bins<T>& excess = frame.speech_probability;  // in octaves; 0 where the power equals the noise
+    detail::copy(frame.periodogram, power);
+    detail::smooth_across_bins(power, T(1) / 3);
+    for (const auto k : packs(noise_)) excess[k] = log2(0.5 + 0.5 * ratio(power[k], noise_[k]));
+    const T frame_excess =
+        detail::mean<T>(speech_weight_.size(), [&](auto k) { return speech_weight_[k] * min(excess[k], 5); });
+    detail::blur_across_bins<7>(excess);
+
+    const Pack<T> frame_odds = options_.base_odds + options_.frame_weight * std::min<double>(frame_excess, 2);
+    const Pack<T> bin_weight = options_.bin_weight;
+    const Pack<T> nearby_weight = options_.nearby_weight;
+    const Pack<T> previous_weight = options_.previous_weight;
+    for (const auto k : packs(noise_)) {
+      presence_[k] = probability(frame_odds + bin_weight * min(power[k] / noise_[k], 100) +
+                                 nearby_weight * min(excess[k], 3) + previous_weight * presence_[k]);
+    }
+    for (const auto k : packs(noise_)) {
+      const auto averaged = blend(frame.periodogram[k], noise_[k], follow_ * (1 - presence_[k]));
+      const auto risen = averaged * (1 + rise_ * min(2 * excess[k], 1));
+      minima_[0][k] = min(minima_[0][k], power[k]);
+      const auto least = over_minimum_ * min(minima_[0][k], min(minima_[1][k], minima_[2][k]));
+      noise_[k] = min(max(risen, least), ceiling_ * power[k]);
+      frame.noise_psd[k] = bias_ * noise_[k];
+      frame.speech_probability[k] = presence_[k];
+    }
+  }
+
+  void reset() noexcept { frames_seen_ = 0; }
+
+ private:
+  void start(const Bins<T>& periodogram) noexcept {
+    detail::copy(periodogram, noise_);
+    detail::blur_across_bins<3>(noise_);
+    presence_.fill(0);
+    for (auto& minimum : minima_) minimum.fill(0);
+  }
+
+  void start_minimum() noexcept {
+    detail::copy(minima_[1], minima_[2]);
+    detail::copy(minima_[0], minima_[1]);
+    minima_[0].fill(T(1e30));
+  }
+
+  SpeechPresenceOptions options_;
+  T follow_;
+  T rise_;
+  T ceiling_;
+  T over_minimum_;
+  T bias_;
+  Index minimum_frames_;
+  detail::PaddedArray<T> speech_weight_;
+  detail::PaddedArray<T> noise_;
+  detail::PaddedArray<T> presence_;
+  std::array<detail::PaddedArray<T>, 3> minima_;  // of half a second each, the newest first
+  std::int64_t frames_seen_ = 0;
+};
+
+}  // namespace quell

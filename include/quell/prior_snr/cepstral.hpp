@@ -1,0 +1,146 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "quell/core/processor.hpp"
+#include "quell/detail/fft.hpp"
+#include "quell/detail/shared_table.hpp"
+
+namespace quell {
+
+struct CepstralOptions {
+  /// The raw estimate is the periodogram less this many times the noise, and at least `floor_db` of the noise.
+  double oversubtraction = 1;
+  double floor_db = -5;
+  /// Quefrencies below this are the spectral envelope, and those above it the fine structure.
+  double envelope_quefrency_ms = 1.75;
+  // Time constants
+  double envelope_ms = 13;
+  double fine_structure_ms = 480;
+  double pitch_ms = 7;
+  /// How long a quefrency that held the pitch stays quick.
+  double pitch_release_ms = 60;
+  /// The height, in octaves, from which a cepstral peak counts as pitch, and the range over which it begins to.
+  double pitch_threshold = 0.115;
+  double pitch_softness = 0.035;
+  /// Deepens the harmonics by this share, since noise fills the valleys between them.
+  double pitch_boost = 0.6;
+};
+
+/// The a priori SNR by smoothing in the cepstrum (after Breithaupt, Gerkmann and Martin 2008).
+///
+/// Speech fills few quefrencies: the envelope and the pitch. Those follow the signal quickly, and the rest, where
+/// musical noise lives, slowly. The paper picks one pitch peak; here every peak counts by its height, which has no
+/// octave errors and no jumps. Above 4 kHz, where harmonics are faint, only the envelope is kept.
+template <std::floating_point T>
+class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
+ public:
+  explicit CepstralSnr(const FrameLayout& layout, const CepstralOptions& options = {})
+      : CepstralSnr::Stage(layout),
+        options_(checked(options)),
+        fft_(detail::shared_table<detail::RealFft<T>>(cepstrum_size(layout))),
+        floor_(static_cast<T>(detail::db_to_power(options.floor_db))),
+        pitch_keep_(static_cast<T>(layout.keep(options.pitch_ms))),
+        release_(static_cast<T>(layout.keep(options.pitch_release_ms))) {
+    const double quefrencies_per_ms = static_cast<double>(fft_->size()) * layout.bin_width_hz() / 1000;
+    for (Index q = 0; q < resting_keep_.size(); ++q) {
+      const double ms = static_cast<double>(q) / quefrencies_per_ms;
+      const double fine = std::clamp((ms - options.envelope_quefrency_ms) * quefrencies_per_ms + 0.5, 0.0, 1.0);
+      resting_keep_[q] = ms < level_quefrency_ms
+                             ? 0
+                             : static_cast<T>(std::lerp(layout.keep(options.envelope_ms),
+                                                        layout.keep(options.fine_structure_ms), fine));
+      is_pitch_range_[q] = ms >= 2.5 && ms <= 14.4;  // 400 to 70 Hz
+    }
+  }
+
+  void process(Frame<T>& frame) noexcept {
+    Bins<T>& log_snr = frame.prior_snr;
+    const Pack<T> oversubtraction = options_.oversubtraction;
+    for (const auto k : packs(log_snr)) {
+      log_snr[k] = log2(max(ratio(frame.periodogram[k], frame.noise_psd[k]) - oversubtraction, floor_));
+    }
+    for (const auto k : packs(real_)) real_[k] = log_snr[k] + log2(frame.noise_psd[k]);
+    imag_.fill(0);
+    fft_->inverse({real_.data(), imag_.data()}, cepstrum_.data());
+    smooth_cepstrum();
+    fft_->forward(cepstrum_.data(), {real_.data(), imag_.data()});
+
+    const Index covered = real_.size() - 1;  // whole packs
+    Bins<T> upper(log_snr.data() + covered, log_snr.size() - covered);
+    detail::blur_across_bins<7>(upper);
+    for (const auto k : Packs<T>{covered}) log_snr[k] = real_[k] - log2(frame.noise_psd[k]);
+    for (const auto k : packs(log_snr)) frame.prior_snr[k] = exp2(clamp(log_snr[k], -20, 40));
+  }
+
+  void reset() noexcept { started_ = false; }
+
+ private:
+  /// The overall level and tilt are not smoothed at all.
+  static constexpr double level_quefrency_ms = 0.16;
+
+  static CepstralOptions checked(const CepstralOptions& options) {
+    detail::require_within(options.oversubtraction, 0, 100, "oversubtraction must be from 0 to 100");
+    detail::require_within(options.floor_db, -60, 20, "floor_db must be from -60 to 20");
+    detail::require_within(options.pitch_softness, 1e-3, 100, "pitch_softness must be from 0.001 to 100");
+    detail::require_weights({options.pitch_threshold, options.pitch_boost});
+    for (const double ms : {options.envelope_quefrency_ms, options.envelope_ms, options.fine_structure_ms,
+                            options.pitch_ms, options.pitch_release_ms}) {
+      detail::require_within(ms, 0, 60000, "a time must be from 0 to 60000 ms");
+    }
+    return options;
+  }
+
+  // Asking for a little under 4 kHz gives the same size at 44.1 kHz as at 48.
+  static Index cepstrum_size(const FrameLayout& layout) noexcept {
+    return std::min(layout.fft_size(), detail::fft_size_for(2 * layout.bins_up_to(3600)));
+  }
+
+  // The cepstrum is even, so its first half, doubled, has the same real spectrum.
+  void smooth_cepstrum() noexcept {
+    const Index half = real_.size() - 1;
+    Bins<T>& peaks = real_;
+    const T scale = 1 / static_cast<T>(half);
+    for (const auto q : packs(peaks)) peaks[q] = cepstrum_[q] = scale * cepstrum_[q];
+    if (!started_) {
+      detail::copy(cepstrum_, smoothed_);
+      detail::copy(resting_keep_, keep_);
+      started_ = true;
+    }
+    detail::smooth_across_bins(peaks);
+    detail::smooth_across_bins(peaks);
+
+    const Pack<T> threshold = options_.pitch_threshold;
+    const Pack<T> per_softness = 1 / options_.pitch_softness;
+    const Pack<T> boost = options_.pitch_boost;
+    for (const auto q : packs(peaks)) {
+      const auto pitch = is_pitch_range_[q] * clamp((peaks[q] - threshold) * per_softness + 0.5, 0, 1);
+      keep_[q] = min(blend(keep_[q], resting_keep_[q], release_), blend(Pack<T>(pitch_keep_), resting_keep_[q], pitch));
+      smoothed_[q] = blend(smoothed_[q], cepstrum_[q], keep_[q]);
+      cepstrum_[q] = smoothed_[q] * (2 + 2 * boost * pitch);
+    }
+    cepstrum_[0] /= 2;
+    cepstrum_[half] /= 2;
+    std::fill(cepstrum_.data() + half + 1, cepstrum_.data() + 2 * half, T(0));
+  }
+
+  detail::PaddedArray<T> half_array() const { return detail::PaddedArray<T>(fft_->size() / 2 + 1); }
+
+  CepstralOptions options_;
+  std::shared_ptr<const detail::RealFft<T>> fft_;
+  T floor_;
+  T pitch_keep_;
+  T release_;
+  detail::PaddedArray<T> resting_keep_ = half_array();
+  detail::PaddedArray<T> is_pitch_range_ = half_array();
+  detail::PaddedArray<T> keep_ = half_array();
+  detail::PaddedArray<T> smoothed_ = half_array();
+  detail::PaddedArray<T> real_ = half_array();
+  detail::PaddedArray<T> imag_ = half_array();
+  detail::PaddedArray<T> cepstrum_{fft_->size()};
+  bool started_ = false;
+};
+
+}  // namespace quell
