@@ -74,7 +74,9 @@ class FrameStorage {
 
   void reset() noexcept {
     values_.fill(1);  // harmless in any formula, so pad lanes never hold a NaN
-    detail::fill(frame_.enhanced_power, 0);
+    // The spectrum's pad lanes are scaled in every frame and never set, so anything but 0 would fade to subnormal.
+    for (Bins<T>* const bins : {&frame_.spectrum.real, &frame_.spectrum.imag, &frame_.enhanced_power})
+      detail::fill(*bins, 0);
     frame_.index = -1;
   }
 

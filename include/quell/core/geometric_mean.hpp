@@ -36,10 +36,10 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
     first_.process(frame);
     detail::copy(frame.prior_snr, first_snr_);
     second_.process(frame);
-    for (const auto k : packs(first_snr_)) {
-      const auto second_snr = max(frame.prior_snr[k], 1e-12);
-      frame.prior_snr[k] = second_snr * pow(ratio(first_snr_[k], second_snr), first_weight_);
-    }
+    Bins<T>& pull = first_snr_;  // towards the first estimate, in octaves
+    for (const auto k : packs(pull))
+      pull[k] = first_weight_ * log2(ratio(first_snr_[k], max(frame.prior_snr[k], 1e-12)));
+    for (const auto k : packs(pull)) frame.prior_snr[k] = max(frame.prior_snr[k], 1e-12) * exp2(pull[k]);
   }
 
   void on_silence() noexcept {

@@ -9,8 +9,8 @@ namespace quell::detail {
 template <class T>
 class SpeechBand {
  public:
-  explicit SpeechBand(const FrameLayout& layout) noexcept
-      : begin_(layout.bins_up_to(110)), end_(layout.bins_up_to(4000)) {}
+  explicit SpeechBand(const FrameLayout& layout, double top_hz = 4000) noexcept
+      : begin_(layout.bins_up_to(110)), end_(std::max(layout.bins_up_to(top_hz), begin_ + 1)) {}
 
   /// Of `term(k)`.
   template <class Term>

@@ -39,8 +39,8 @@ class RealFft {
 
     for (Index k = 1; k <= half_ / 2; ++k) {
       const double angle = std::numbers::pi * static_cast<double>(k) / static_cast<double>(half_);
-      unpack_twiddles_[k - 1] = static_cast<T>(-std::sin(angle) / 2);
-      unpack_twiddles_[half_ / 2 + k - 1] = static_cast<T>(-std::cos(angle) / 2);
+      unpack_twiddles_[k - 1] = exact_zero(-std::sin(angle) / 2);
+      unpack_twiddles_[half_ / 2 + k - 1] = exact_zero(-std::cos(angle) / 2);
     }
   }
 
@@ -92,6 +92,9 @@ class RealFft {
     Index first_twiddle;
   };
 
+  // cos(pi / 2) comes out as 6e-17, which would turn quiet signals into subnormal numbers.
+  static T exact_zero(double value) noexcept { return std::abs(value) < 1e-12 ? 0 : static_cast<T>(value); }
+
   // Twiddles lie in the order of use. A pass whose stride is under a register needs one for each lane.
   Index write_twiddles(const Pass& pass) {
     const Index width = pass.stride < lanes ? lanes : 1;
@@ -101,8 +104,8 @@ class RealFft {
         for (Index lane = 0; lane < width; ++lane) {
           const Index turn = (i + lane) / pass.stride * pass.stride * output;
           const double angle = -2 * std::numbers::pi * static_cast<double>(turn) / static_cast<double>(half_);
-          twiddles_[at + lane] = static_cast<T>(std::cos(angle));
-          twiddles_[at + width + lane] = static_cast<T>(std::sin(angle));
+          twiddles_[at + lane] = exact_zero(std::cos(angle));
+          twiddles_[at + width + lane] = exact_zero(std::sin(angle));
         }
       }
     }

@@ -58,13 +58,13 @@ void reverse_samples(T* samples, Index count, Index channels) noexcept {
   for (Index i = 0; channels > 1 && i < count; i += channels) std::reverse(samples + i, samples + i + channels);
 }
 
-/// Zeroes what cannot be sound: NaN, magnitudes over 2^32 and magnitudes under 2^-46, whose powers would be subnormal.
+/// Zeroes what cannot be sound: NaN, magnitudes over 2^32 and magnitudes under 2^-40, whose powers would be subnormal.
 /// It compares bits, because -ffast-math removes floating-point tests for NaN. `samples` must have room for
 /// `max_lanes - 1` more, which are screened too.
 template <std::floating_point T>
 void screen_samples(T* samples, Index count) noexcept {
   using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
-  constexpr auto quietest = std::bit_cast<Bits>(T(0x1p-46));
+  constexpr auto quietest = std::bit_cast<Bits>(T(0x1p-40));
   constexpr auto loudest = std::bit_cast<Bits>(T(0x1p32));
   for (Index i = 0; i < count; i += max_lanes) {
     for (Index k = 0; k < max_lanes; ++k) {

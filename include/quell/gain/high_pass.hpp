@@ -8,7 +8,7 @@ namespace quell {
 
 struct HighPassOptions {
   /// Where the gain is one half.
-  double cutoff_hz = 50;
+  double cutoff_hz = 42;
 };
 
 /// Turns down DC and rumble, which change too fast for a noise tracker and lie below any voice. It is a gain, not a

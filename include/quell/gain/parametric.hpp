@@ -5,10 +5,10 @@
 namespace quell {
 
 struct ParametricGainOptions {
-  double prior_exponent = 0.8;       ///< a
-  double posterior_exponent = -0.4;  ///< b
-  double offset_db = 0;              ///< c
-  double gain_exponent = 0.5;        ///< p
+  double prior_exponent = 1.12;       ///< a
+  double posterior_exponent = -0.44;  ///< b
+  double offset_db = -1.6;            ///< c
+  double gain_exponent = 0.435;       ///< p
 };
 
 /// G = (x / (1 + x))^p, with x = c xi^a gamma^b.
@@ -35,7 +35,9 @@ class ParametricGain : public Stage<T, Field::noise_psd | Field::prior_snr, Fiel
       const auto gamma = ratio(frame.periodogram[k], frame.noise_psd[k]) + 0.15;  // so that a deep dip is not raised
       log_x[k] = log_c + a * log2(max(frame.prior_snr[k], 1e-12)) + b * log2(gamma);
     }
-    for (const auto k : packs(log_x)) frame.gain[k] = min(pow(1 + exp2(min(0 - log_x[k], 40)), minus_p), 1);
+    for (const auto k : packs(log_x)) frame.gain[k] = 1 + exp2(min(0 - log_x[k], 40));
+    for (const auto k : packs(log_x)) frame.gain[k] = minus_p * log2(frame.gain[k]);
+    for (const auto k : packs(log_x)) frame.gain[k] = min(exp2(frame.gain[k]), 1);
   }
 
  private:

@@ -5,27 +5,26 @@
 #include <cstdint>
 
 #include "quell/core/processor.hpp"
+#include "quell/core/speech_band.hpp"
 
 namespace quell {
 
 struct SpeechPresenceOptions {
   /// How fast the estimate follows a bin that surely holds no speech.
-  double follow_ms = 45;
+  double follow_ms = 70;
   /// How fast it rises under sound that looks like speech, since some of that is growing noise.
-  double rise_db_per_s = 7;
+  double rise_db_per_s = 3.7;
   /// It never stays more than this over the periodogram, so it drops at once into any gap in the speech.
-  double ceiling_db = 10;
+  double ceiling_db = 11;
   /// Nor does it stay under the least power of the last 1 to 1.5 s plus this, so it soon follows a step up.
-  double minimum_db = 5;
-  /// Makes up for the peaks of the noise, which are taken for speech.
-  double bias_db = 1.5;
+  double minimum_db = 5.9;
 
   // The log odds of speech, to base 2: where they start, and what each kind of evidence adds.
-  double base_odds = -6.3;
-  double bin_weight = 0.37;      ///< for each unit of the bin's power over the noise
-  double nearby_weight = 3.9;    ///< for each octave that the 200 Hz around it lie over the noise
-  double frame_weight = 2.3;     ///< the same for the whole speech band
-  double previous_weight = 5.8;  ///< for certain speech in the frame before
+  double base_odds = -10.1;
+  double bin_weight = 0.19;      ///< for each unit of the bin's power over the noise
+  double nearby_weight = 10.7;   ///< for each octave that the 200 Hz around it lie over the noise
+  double frame_weight = 5.8;     ///< the same for the whole speech band
+  double previous_weight = 2.8;  ///< for certain speech in the frame before
 };
 
 /// Tracks the noise PSD by averaging the periodogram wherever speech is probably absent (after Gerkmann and Hendriks
@@ -44,7 +43,6 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
         rise_(static_cast<T>(options.rise_db_per_s * detail::nepers_per_db * layout.hop_ms() / 1000)),
         ceiling_(static_cast<T>(detail::db_to_power(options.ceiling_db))),
         over_minimum_(static_cast<T>(detail::db_to_power(options.minimum_db))),
-        bias_(static_cast<T>(detail::db_to_power(options.bias_db))),
         minimum_frames_(layout.frames_in(512)),
         speech_weight_(layout.bins_up_to(4000)),
         noise_(layout.bins()),
@@ -54,7 +52,6 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     detail::require_within(options.rise_db_per_s, 0, 100, "rise_db_per_s must be from 0 to 100");
     detail::require_within(options.ceiling_db, 0, 100, "ceiling_db must be from 0 to 100");
     detail::require_within(options.minimum_db, -100, 20, "minimum_db must be from -100 to 20");
-    detail::require_within(options.bias_db, -20, 20, "bias_db must be from -20 to 20");
     detail::require_weights(
         {options.base_odds, options.bin_weight, options.nearby_weight, options.frame_weight, options.previous_weight});
     // About equal weight for each critical band.
@@ -92,7 +89,7 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
       minima_[0][k] = min(minima_[0][k], power[k]);
       const auto least = over_minimum_ * min(minima_[0][k], min(minima_[1][k], minima_[2][k]));
       noise_[k] = min(max(risen, least), ceiling_ * power[k]);
-      frame.noise_psd[k] = bias_ * noise_[k];
+      frame.noise_psd[k] = noise_[k];
       frame.speech_probability[k] = presence_[k];
     }
   }
@@ -103,6 +100,13 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
   void start(const Bins<T>& periodogram) noexcept {
     detail::copy(periodogram, noise_);
     detail::blur_across_bins<3>(noise_);
+    // Harmonics leave deeper valleys than noise does. If the first frame shows them, it is a voice, and the noise lies
+    // well under it.
+    const T valley_octaves =
+        detail::SpeechBand<T>(this->layout(), 700).mean([&](auto k) { return log2(ratio(noise_[k], periodogram[k])); });
+    const Pack<T> doubt = std::exp2(-6 * std::clamp<double>(valley_octaves - 1.2, 0, 1.5));
+    const Index hum_bins = this->layout().bins_up_to(100);
+    for (const auto k : packs(noise_)) noise_[k] = noise_[k] * select(detail::bin_numbers(k) < hum_bins, 1, doubt);
     presence_.fill(0);
     for (auto& minimum : minima_) minimum.fill(0);
   }
@@ -118,7 +122,6 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
   T rise_;
   T ceiling_;
   T over_minimum_;
-  T bias_;
   Index minimum_frames_;
   detail::PaddedArray<T> speech_weight_;
   detail::PaddedArray<T> noise_;

@@ -12,21 +12,21 @@ namespace quell {
 
 struct CepstralOptions {
   /// The raw estimate is the periodogram less this many times the noise, and at least `floor_db` of the noise.
-  double oversubtraction = 1;
-  double floor_db = -5;
+  double oversubtraction = 2.5;
+  double floor_db = -5.9;
   /// Quefrencies below this are the spectral envelope, and those above it the fine structure.
-  double envelope_quefrency_ms = 1.75;
+  double envelope_quefrency_ms = 2.3;
   // Time constants
-  double envelope_ms = 13;
-  double fine_structure_ms = 480;
-  double pitch_ms = 7;
+  double envelope_ms = 15;
+  double fine_structure_ms = 225;
+  double pitch_ms = 3;
   /// How long a quefrency that held the pitch stays quick.
-  double pitch_release_ms = 60;
+  double pitch_release_ms = 140;
   /// The height, in octaves, from which a cepstral peak counts as pitch, and the range over which it begins to.
-  double pitch_threshold = 0.115;
-  double pitch_softness = 0.035;
+  double pitch_threshold = 0.23;
+  double pitch_softness = 0.12;
   /// Deepens the harmonics by this share, since noise fills the valleys between them.
-  double pitch_boost = 0.6;
+  double pitch_boost = 1.1;
 };
 
 /// The a priori SNR by smoothing in the cepstrum (after Breithaupt, Gerkmann and Martin 2008).
@@ -103,7 +103,8 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     const Index half = real_.size() - 1;
     Bins<T>& peaks = real_;
     const T scale = 1 / static_cast<T>(half);
-    for (const auto q : packs(peaks)) peaks[q] = cepstrum_[q] = scale * cepstrum_[q];
+    // A flat spectrum has a cepstrum of zeros, and the offset keeps its average from fading into subnormal numbers.
+    for (const auto q : packs(peaks)) peaks[q] = cepstrum_[q] = scale * cepstrum_[q] + 1e-12;
     if (!started_) {
       detail::copy(cepstrum_, smoothed_);
       detail::copy(resting_keep_, keep_);

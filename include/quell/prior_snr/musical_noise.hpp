@@ -8,13 +8,13 @@ namespace quell {
 
 struct MusicalNoiseOptions {
   /// The a priori SNR is scaled by the support to this power.
-  double strength = 1;
+  double strength = 1.24;
   /// The support of a bin whose surroundings hold noise alone, in octaves.
-  double least_support = 0.3;
+  double least_support = 0.28;
   /// No single bin lends more than this, so that one loud tone does not speak for its neighbours.
-  double cap_db = 9;
+  double cap_db = 16;
   /// Below about this, where harmonics lie apart, the surroundings are a quarter as wide.
-  double narrow_below_hz = 500;
+  double narrow_below_hz = 350;
 };
 
 /// Controls musical noise. A peak of the noise stands alone, while speech lifts a wide stretch of the spectrum. So the
@@ -49,9 +49,8 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
     detail::smooth_across_bins<16>(excess_);
     for (const auto k : packs(narrow_share_)) excess_[k] = blend(narrow_excess_[k], excess_[k], narrow_share_[k]);
 
-    for (const auto k : packs(excess_)) {
-      frame.prior_snr[k] = frame.prior_snr[k] * pow(max(excess_[k], 0) + least_support_, strength_);
-    }
+    for (const auto k : packs(excess_)) excess_[k] = strength_ * log2(max(excess_[k], 0) + least_support_);
+    for (const auto k : packs(excess_)) frame.prior_snr[k] = frame.prior_snr[k] * exp2(excess_[k]);
   }
 
  private:

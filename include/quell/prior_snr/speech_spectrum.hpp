@@ -4,55 +4,56 @@
 #include <cmath>
 
 #include "quell/core/processor.hpp"
-#include "quell/core/speech_band.hpp"
+#include "quell/core/talker_level.hpp"
 
 namespace quell {
 
 struct SpeechSpectrumOptions {
-  /// How far the prior counts: the power to which its ratio is raised.
-  double strength = 0.3;
-  /// Average speech is flat between these two, and falls by the slopes below and above, as far as 8 kHz.
-  double low_hz = 150;
-  double high_hz = 1000;
-  double low_db_per_octave = 18;
-  double high_db_per_octave = 9;
+  /// The a priori SNR is scaled by the ratio of the speech's shape to the noise's, to this power.
+  double strength = 0.14;
+  /// The speech's shape peaks here, and falls by these slopes below and above, as far as 8 kHz.
+  double peak_hz = 175;
+  double low_db_per_octave = 26;
+  double high_db_per_octave = 5.2;
+  /// It is lowered by this many dB for each dB that the talker stands over the noise, from 0 to 40.
+  double loud_talker_weight = 0.22;
 };
 
-/// Brings in what is known before any frame is seen: the shape of average speech. Where the noise is weak for that
-/// shape, a rise in power is more likely speech than where the noise is strong. So the a priori SNR is scaled by the
-/// ratio of the two shapes, each taken relative to its level in the speech band.
+/// Brings in what is known of speech in general. Where the noise is weak for the shape of speech, a rise in power is
+/// more likely speech than where the noise is strong. And under a loud talker, a small rise is more likely background.
 template <std::floating_point T>
 class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr, Field::prior_snr> {
  public:
   explicit SpeechSpectrumPrior(const FrameLayout& layout, const SpeechSpectrumOptions& options = {})
-      : SpeechSpectrumPrior::Stage(layout),
-        strength_(static_cast<T>(options.strength)),
-        band_(layout),
-        speech_(layout.bins()) {
+      : SpeechSpectrumPrior::Stage(layout), options_(options), level_(layout), log_shape_(layout.bins()) {
     detail::require_within(options.strength, 0, 1, "strength must be from 0 to 1");
-    for (const double hz : {options.low_hz, options.high_hz})
-      detail::require_within(hz, 1, 8000, "a corner must be from 1 to 8000 Hz");
+    detail::require_within(options.peak_hz, 1, 8000, "peak_hz must be from 1 to 8000");
     detail::require_weights({options.low_db_per_octave, options.high_db_per_octave});
-    for (const auto k : packs(speech_)) {
-      const auto hz = clamp(detail::bin_numbers(k) * layout.bin_width_hz(), 30, 8000);
-      const auto fall_db = options.low_db_per_octave * max(log2(options.low_hz / hz), 0) +
-                           options.high_db_per_octave * log2(1 + square(hz / options.high_hz)) / 2;
-      speech_[k] = exp2(max(-detail::octaves_per_db * fall_db, -40));
+    detail::require_within(options.loud_talker_weight, -1, 1, "loud_talker_weight must be from -1 to 1");
+    for (const auto k : packs(log_shape_)) {
+      const auto octaves = log2(clamp(detail::bin_numbers(k) * layout.bin_width_hz(), 30, 8000) / options.peak_hz);
+      const auto level_db = min(options.low_db_per_octave * octaves, -options.high_db_per_octave * octaves);
+      log_shape_[k] = max(detail::octaves_per_db * level_db, -40);
     }
   }
 
   void process(Frame<T>& frame) noexcept {
-    const T noise_level = band_.mean([&](auto k) { return frame.noise_psd[k]; });
-    for (const auto k : packs(speech_)) {
-      const auto noise_shape = clamp(frame.noise_psd[k] / noise_level, 1e-4, 100);
-      frame.prior_snr[k] = frame.prior_snr[k] * pow(speech_[k] / noise_shape, strength_);
+    level_.update(frame);
+    const Pack<T> log_noise_level = std::log2(level_.noise());
+    const Pack<T> caution = options_.loud_talker_weight * std::min(std::log2(level_.talker() / level_.noise()), 13.0);
+    const Pack<T> strength = options_.strength;
+    for (const auto k : packs(log_shape_)) {
+      const auto log_noise_shape = clamp(log2(frame.noise_psd[k]) - log_noise_level, -13, 7);
+      frame.prior_snr[k] = frame.prior_snr[k] * exp2(strength * (log_shape_[k] - log_noise_shape) - caution);
     }
   }
 
+  void reset() noexcept { level_.reset(); }
+
  private:
-  T strength_;
-  detail::SpeechBand<T> band_;
-  detail::PaddedArray<T> speech_;
+  SpeechSpectrumOptions options_;
+  detail::TalkerLevel<T> level_;
+  detail::PaddedArray<T> log_shape_;
 };
 
 }  // namespace quell

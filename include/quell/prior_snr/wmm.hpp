@@ -19,43 +19,51 @@ class WmmSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
       : WmmSnr::Stage(layout),
         model_(layout, options),
         update_frames_(layout.frames_in(options.update_ms)),
-        forgetting_(std::min(static_cast<double>(update_frames_) * layout.hop_ms() / options.memory_ms, 1.0)),
+        opening_frames_(layout.frames_in(1000)),
+        forgetting_(layout.hop_ms() / options.memory_ms),
         statistic_(layout.bins()),
         loud_frames_(layout.bins()) {}
 
   void process(Frame<T>& frame) noexcept {
-    if (frames_seen_++ % update_frames_ == 0) learn(frame);
+    ++frames_seen_;
+    const bool learns = ++frames_since_learning_ == update_frames_ || frames_seen_ <= opening_frames_;
+    const double weight = std::min(std::max(1 / static_cast<double>(frames_seen_), forgetting_), 1.0);
+    const auto frames = static_cast<double>(frames_since_learning_);
+    model_.measure(frame, frame.prior_snr);
+    if (learns) model_.average_noise(frame, static_cast<T>(std::max(1 - frames * weight, 0.0)));
+    model_.average_input(frame.prior_snr, static_cast<T>(1 - weight));
+    if (learns) learn(frame.prior_snr, static_cast<T>(frames));
     model_.estimate_snr(frame);
   }
 
   void reset() noexcept {
     model_.reset();
     loud_frames_.fill(0);
-    frames_seen_ = 0;
+    frames_seen_ = frames_since_learning_ = 0;
   }
 
   const WmmModel<T>& model() const noexcept { return model_; }
 
  private:
-  void learn(const Frame<T>& frame) noexcept {
-    const std::int64_t updates = (frames_seen_ - 1) / update_frames_ + 1;
-    model_.average(frame, static_cast<T>(1 - std::max(1 / static_cast<double>(updates), forgetting_)), statistic_);
+  /// One EM step (equation 29), in which this frame stands for all `frames` since the last.
+  void learn(const Bins<T>& moment, T frames) noexcept {
     model_.normalise();
-
-    // One EM step: equation 29.
-    const auto keep = static_cast<T>(1 - forgetting_);
-    for (const auto k : packs(statistic_)) statistic_[k] = model_.speech_statistic(k, statistic_[k]);
-    for (const auto k : packs(statistic_)) {
-      const auto responsibility = model_.loud_responsibility(k, statistic_[k]);
-      loud_frames_[k] = keep * loud_frames_[k] + responsibility;
-      model_.loud_scale[k] = blend(statistic_[k], model_.loud_scale[k], responsibility / loud_frames_[k]);
+    const T keep = std::max(1 - frames * static_cast<T>(forgetting_), T(0));
+    for (const auto k : packs(moment)) statistic_[k] = model_.speech_statistic(k, sqrt(model_.capped(k, moment[k])));
+    for (const auto k : packs(moment)) {
+      const auto loud = frames * model_.loud_responsibility(k, statistic_[k]);
+      loud_frames_[k] = keep * loud_frames_[k] + loud;
+      model_.loud_scale[k] = blend(statistic_[k], model_.loud_scale[k], loud / loud_frames_[k]);
     }
     model_.adjust_weights();
+    frames_since_learning_ = 0;
   }
 
   WmmModel<T> model_;
   Index update_frames_;
+  Index opening_frames_;
   double forgetting_;
+  Index frames_since_learning_ = 0;
   std::int64_t frames_seen_ = 0;
   detail::PaddedArray<T> statistic_;
   detail::PaddedArray<T> loud_frames_;  // L_2

@@ -19,15 +19,20 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
   explicit WmmFit(const FrameLayout& layout, const WmmOptions& options = {})
       : WmmFit::Stage(layout),
         averages_(layout, options),
-        magnitude_(layout.bins()),
-        histograms_(static_cast<std::size_t>(layout.bins()), LogPowerHistogram(2)) {}
+        level_(layout.bins()),
+        histograms_(static_cast<std::size_t>(layout.bins()), LogPowerHistogram(1)) {}
 
   void process(Frame<T>& frame) noexcept {
     // In float a plain mean stops moving after some hours, so it ends as an average over the last half hour or so.
     frames_seen_ = std::min<std::int64_t>(frames_seen_ + 1, 1 << 18);
-    averages_.average(frame, 1 - 1 / static_cast<T>(frames_seen_), magnitude_);
-    for (const auto k : packs(magnitude_)) magnitude_[k] = log2(magnitude_[k]) * (1 / detail::octaves_per_db);
-    for (Index bin = 0; bin < magnitude_.size(); ++bin) histograms_.data()[bin].add(magnitude_[bin]);
+    const T keep = 1 - 1 / static_cast<T>(frames_seen_);
+    averages_.measure(frame, level_);
+    averages_.average_noise(frame, keep);
+    averages_.average_input(level_, keep);
+    // The histograms count the magnitude, in dB as if it were a power.
+    for (const auto k : packs(level_))
+      level_[k] = log2(averages_.capped(k, level_[k])) * (0.5 / detail::octaves_per_db);
+    for (Index bin = 0; bin < level_.size(); ++bin) histograms_.data()[bin].add(level_[bin]);
   }
 
   void reset() noexcept {
@@ -40,7 +45,7 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
     WmmModel<T> model = averages_;
     model.normalise();
     const std::vector<Cell> cells = cells_of(model);
-    for (const auto k : packs(magnitude_)) {
+    for (const auto k : packs(level_)) {
       for (int step = 0; step < max_steps && !cells.empty(); ++step) {
         if (em_step(model, cells, k) < tolerance) break;
       }
@@ -60,7 +65,7 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
   };
 
   std::vector<Cell> cells_of(const WmmModel<T>& model) const {
-    const Index bins = magnitude_.size();
+    const Index bins = level_.size();
     std::vector<Cell> cells;
     for (Index bin = 0; bin < bins; ++bin) {
       const LogPowerHistogram& histogram = histograms_.data()[bin];
@@ -94,7 +99,7 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
   }
 
   WmmModel<T> averages_;
-  detail::PaddedArray<T> magnitude_;
+  detail::PaddedArray<T> level_;
   std::vector<LogPowerHistogram> histograms_;
   std::int64_t frames_seen_ = 0;
 };
@@ -105,7 +110,10 @@ class FittedWmmSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
  public:
   explicit FittedWmmSnr(WmmModel<T> model) : FittedWmmSnr::Stage(model.layout()), model_(std::move(model)) {}
 
-  void process(Frame<T>& frame) noexcept { model_.estimate_snr(frame); }
+  void process(Frame<T>& frame) noexcept {
+    model_.measure(frame, frame.prior_snr);
+    model_.estimate_snr(frame);
+  }
 
  private:
   WmmModel<T> model_;

@@ -19,9 +19,9 @@ struct WmmOptions {
   double memory_ms = 8000;
   /// The statistics see no bin more than this over the noise. Without it (`unlimited`), a click inflates them for long.
   double peak_cap_db = 30;
-  /// How often the model learns; the SNR is estimated in every frame. The paper learns from every frame (0), though
-  /// frames that overlap tell it little more.
-  double update_ms = 32;
+  /// How often the model is fitted anew, after its first second. The input is averaged and the SNR estimated in every
+  /// frame. The paper fits in every frame too (0), which doubles the cost.
+  double update_ms = 64;
 };
 
 /// The Weibull mixture model of Chinaev, Heitkaemper and Haeb-Umbach (2016), whose equation numbers these are: the
@@ -46,22 +46,35 @@ class WmmModel {
     loud_weight.fill(T(0.5));
   }
 
-  QUELL_INLINE Pack<T> magnitude(Pack<T> power) const noexcept { return pow(power, half_alpha_); }
+  /// |Y|^(2 alpha), the squared magnitude, which the steps below take as `moment`.
+  void measure(const Frame<T>& frame, Bins<T>& moment) const noexcept {
+    for (const auto k : packs(moment)) moment[k] = alpha_ * log2(frame.periodogram[k]);
+    for (const auto k : packs(moment)) moment[k] = exp2(moment[k]);
+  }
 
-  /// Equations 26-28: moves the time averages towards this frame, and leaves its capped magnitudes in `capped`.
-  void average(const Frame<T>& frame, T keep, Bins<T>& capped) noexcept {
-    for (const auto k : packs(capped)) capped[k] = magnitude(min(frame.periodogram[k], peak_cap_ * frame.noise_psd[k]));
-    for (const auto k : packs(capped)) {
-      noisy_moment_[k] = blend(noisy_moment_[k], square(capped[k]), keep);
-      noise_moment_[k] = blend(noise_moment_[k], moment_gamma_ * pow(frame.noise_psd[k], alpha_), keep);
+  /// Equations 27 and 28: moves the noise's time averages towards this frame.
+  void average_noise(const Frame<T>& frame, T keep) noexcept {
+    for (const auto k : packs(cap_)) {
+      const auto moment = pow(frame.noise_psd[k], alpha_);
+      cap_[k] = peak_cap_ * moment;
+      noise_moment_[k] = blend(noise_moment_[k], moment_gamma_ * moment, keep);
       mean_noise_[k] = blend(mean_noise_[k], frame.noise_psd[k], keep);
     }
+  }
+
+  /// As the statistics see it.
+  QUELL_INLINE Pack<T> capped(PackIndex<T> k, Pack<T> moment) const noexcept { return min(moment, cap_[k]); }
+
+  /// Equation 26.
+  void average_input(const Bins<T>& moment, T keep) noexcept {
+    for (const auto k : packs(moment)) noisy_moment_[k] = blend(noisy_moment_[k], capped(k, moment[k]), keep);
   }
 
   /// Equations 10, 19, 20 and 25: all that follows from the averages.
   void normalise() noexcept {
     const auto speech_moment = [this](PackIndex<T> k) {  // P_S
-      return max(noisy_moment_[k] - noise_moment_[k], least_magnitude_ * least_magnitude_ * noise_moment_[k]);
+      return max(noisy_moment_[k] - noise_moment_[k],
+                 max(least_magnitude_ * least_magnitude_ * noise_moment_[k], 1e-36));
     };
     const T quiet_level = least_magnitude_ / std::sqrt(detail::mean<T>(layout_.bins(), speech_moment));
     const T log_quiet_level = std::log2(quiet_level / speech_gamma_);
@@ -84,8 +97,9 @@ class WmmModel {
 
   /// Equation 22, from the odds, in which the densities' common factor cancels.
   QUELL_INLINE Pack<T> loud_responsibility(PackIndex<T> k, Pack<T> statistic) const noexcept {
-    const auto scale_ratio = loud_scale[k] / quiet_scale[k];
-    const auto likelihood = exp2(clamp(statistic / loud_scale[k] * (1 - scale_ratio) * std::numbers::log2e, -50, 30));
+    const auto scale_ratio = ratio(loud_scale[k], quiet_scale[k]);
+    const auto likelihood =
+        exp2(clamp(min(statistic / loud_scale[k], 1e20) * (1 - scale_ratio) * std::numbers::log2e, -50, 30));
     return max(loud_weight[k] / (loud_weight[k] + (1 - loud_weight[k]) * scale_ratio * likelihood), 1e-12);
   }
 
@@ -96,23 +110,25 @@ class WmmModel {
       const auto quiet_power = square(quiet_mean_[k] * per_gamma);
       const auto gap = pow(loud_scale[k], beta_) - quiet_power;
       const auto weight = clamp((unit_power_ - quiet_power) / select(abs(gap) < 1e-30, 1e-30, gap), 1e-3, 1 - 1e-3);
-      const auto per_quiet = 1 / quiet_scale[k];
-      const auto quiet_share = (1 - weight) * loud_scale[k] * per_quiet;
+      const auto scale_ratio = ratio(loud_scale[k], quiet_scale[k]);
+      const auto quiet_share = (1 - weight) * scale_ratio;
       loud_weight[k] = weight;
-      speech_rate_[k] = (quiet_share * per_quiet + weight / loud_scale[k]) / (quiet_share + weight);
+      speech_rate_[k] = min((quiet_share * scale_ratio + weight) / ((quiet_share + weight) * loud_scale[k]), 1e30);
     }
   }
 
-  /// Equations 17 and 18. Three short loops keep more of their long dependency chains in flight than one would.
+  /// Equations 17 and 18. `frame.prior_snr` must hold what `measure` gave, and serves as work space. Short loops keep
+  /// more of their long chains of operations in flight than one would.
   void estimate_snr(Frame<T>& frame) const noexcept {
     Bins<T>& snr = frame.prior_snr;
     const T two_over_alpha = 2 / alpha_;
-    for (const auto k : packs(snr)) snr[k] = min(pow(frame.periodogram[k], alpha_) * square(normaliser[k]), 1e18);
-    for (const auto k : packs(snr)) snr[k] = wmm_cubic_root(snr[k] * noise_rate[k], snr[k] * speech_rate_[k]);
     for (const auto k : packs(snr)) {
-      const auto share = exp2(max(two_over_alpha * log2(snr[k]), -64));
-      snr[k] = max(share * ratio(frame.periodogram[k], frame.noise_psd[k]), min_snr_);
+      const auto y_squared = min(snr[k] * square(normaliser[k]), 1e18);
+      snr[k] = wmm_cubic_root(y_squared * noise_rate[k], y_squared * speech_rate_[k]);
     }
+    for (const auto k : packs(snr)) snr[k] = max(two_over_alpha * log2(snr[k]), -64);
+    for (const auto k : packs(snr))
+      snr[k] = max(exp2(snr[k]) * ratio(frame.periodogram[k], frame.noise_psd[k]), min_snr_);
   }
 
  private:
@@ -134,13 +150,14 @@ class WmmModel {
   T beta_ = static_cast<T>(options_.beta);
   T two_over_beta_ = 2 / beta_;
   T min_snr_ = detail::snr_floor<T>(options_.min_snr_db);
-  T peak_cap_ = static_cast<T>(detail::db_to_power(std::min(options_.peak_cap_db, 140.0)));
+  T peak_cap_ = static_cast<T>(detail::db_to_power(options_.alpha * std::min(options_.peak_cap_db, 120.0)));
   T least_magnitude_ = std::pow(min_snr_, half_alpha_);
   T moment_gamma_ = gamma(options_.alpha + 1);
   T noise_gamma_ = gamma(options_.alpha / 2 + 1);
   T speech_gamma_ = gamma(options_.beta / 2 + 1);
   T unit_power_ = 1 / gamma(options_.beta + 1);
 
+  Array cap_ = array();
   Array noisy_moment_ = array();  // P_Y
   Array noise_moment_ = array();  // P_N
   Array mean_noise_ = array();    // lambda_N, averaged

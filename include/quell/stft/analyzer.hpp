@@ -124,10 +124,12 @@ class Analyzer {
 
   void measure_periodogram(T scale) noexcept {
     Bins<T>& periodogram = frame().periodogram;
-    const auto& [real, imag] = frame().spectrum;
-    for (const auto k : packs(periodogram)) periodogram[k] = square(real[k]) + square(imag[k]);
+    const auto& spectrum = frame().spectrum;
+    const auto power = [](Pack<T> part) { return square(max(abs(part), 1e-15)); };  // never subnormal
+    const T mean_power = detail::mean<T>(
+        layout_.bins(), [&](auto k) { return periodogram[k] = power(spectrum.real[k]) + power(spectrum.imag[k]); });
     // A floor 100 dB under the frame spares every stage from zeros, and from rounding noise that varies with level.
-    const T floor = std::max(T(1e-10) * detail::mean(periodogram), T(1e-29));
+    const T floor = std::max(mean_power, T(1e-19)) * T(1e-10);
     for (const auto k : packs(periodogram)) periodogram[k] = scale * max(periodogram[k], floor);
     std::fill(periodogram.data() + layout_.bins(), periodogram.data() + detail::padded_size(layout_.bins()),
               periodogram[layout_.bins() - 1]);
