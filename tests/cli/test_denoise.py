@@ -1,0 +1,117 @@
+import os
+import pty
+import shutil
+import xml.etree.ElementTree as xml
+
+import numpy as np
+import pytest
+import soundfile
+from audio import RATE, SPEECH, level_db, read
+
+
+@pytest.mark.parametrize("method", ["default", "wmm", "wmm-batch", "dd-lsa", "gmm-map", "gmm-cdf", "ms-wiener"])
+def test_every_method_brings_the_speech_nearer(quell, noisy, method):
+    result = quell("denoise", "noisy.wav", "out.wav", "--method", method)
+    assert level_db(read("out.wav") - SPEECH) < level_db(noisy - SPEECH) - 1.5
+    assert result.stdout == b"" and len(result.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize("option", [[], ["--low-latency"]])
+def test_causal_output_does_not_depend_on_what_comes_later(quell, noisy, option):
+    soundfile.write("start.wav", noisy[:RATE], RATE)
+    for name in ("noisy", "start"):
+        quell("denoise", f"{name}.wav", f"{name}_out.wav", "--causal", *option)
+    known = RATE - (160 if option else 512)
+    assert np.array_equal(read("noisy_out.wav")[:known], read("start_out.wav")[:known])
+
+
+def test_output_and_residual_add_up_to_the_input(quell, noisy):
+    quell("denoise", "noisy.wav", "out.wav", "--residual", "rest.flac")
+    assert np.abs(read("out.wav") + read("rest.flac") - noisy).max() <= 1 / 32768
+    assert level_db(read("rest.flac")) > -37
+
+
+@pytest.mark.parametrize("option", [["--noise", "noise.wav"], ["--noise-range", "3:4"]])
+def test_a_noise_sample_helps_the_start(quell, noisy, option):
+    noise = np.random.default_rng(2).normal(0, 0.02, RATE)
+    start = 6000  # in mid-word
+    soundfile.write("noise.wav", noise, RATE)
+    soundfile.write("in.wav", np.concatenate([noisy[start:], noise, noise]), RATE)
+    quell("denoise", "in.wav", "cold.wav", "--causal")
+    quell("denoise", "in.wav", "warm.wav", "--causal", *option)
+    cold, warm = (level_db(read(name)[:4000] - SPEECH[start:][:4000]) for name in ("cold.wav", "warm.wav"))
+    assert warm < cold - 1
+
+
+def test_linked_channels_keep_their_ratio(quell, noisy):
+    other = np.random.default_rng(2).normal(0, 0.02, len(noisy))
+    soundfile.write("in.wav", np.stack([noisy, other, noisy + other], axis=1), RATE, "FLOAT")
+    quell("denoise", "in.wav", "out.wav", "--link-channels")
+    assert np.abs(read("out.wav") @ [1, 1, -1]).max() < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--max-attenuation", "nan"], ["0 dB or more"]),
+        (["--max-attenuation=-3"], ["0 dB or more"]),
+        (["--method", "magic"], ["magic", "wmm"]),
+        (["--method", "wmm-batch", "--causal"], ["whole recording"]),
+        (["--jobs", "0"], ["1 to 128"]),
+        (["--raw", "100"], ["4000 to 384000"]),
+        (["--noise-range", "2:1"], ["after the start"]),
+    ],
+)
+def test_bad_options_are_refused(refused, noisy, options, words):
+    refused("denoise", "noisy.wav", "out.wav", *options, words=words, status=2)
+
+
+def test_a_useless_noise_sample_is_refused(refused, noisy):
+    soundfile.write("other.wav", noisy, 8000)
+    refused("denoise", "noisy.wav", "out.wav", "--noise", "other.wav", words=["8000 Hz", "16000"])
+    refused("denoise", "noisy.wav", "out.wav", "--noise-range", "50:51", words=["under 0.1 s"])
+
+
+def test_a_folder_keeps_its_tree_reports_bad_files_and_resumes(quell, noisy):
+    names = ["A.WAV", 'deep/er/b, "c" é<.wav', "deep/=d.wav"]
+    os.makedirs("in/deep/er")
+    for name in names:
+        shutil.copy("noisy.wav", f"in/{name}")
+    for name in ("bad.wav", "notes.txt", "._A.WAV"):
+        open(f"in/{name}", "w").write("not audio, but long enough to be looked at")
+    quell("denoise", "noisy.wav", "alone.wav")
+
+    error, summary = quell("denoise", "in", "in/out", "--jobs", 3, status=1).stderr.decode().splitlines()
+    assert "bad.wav" in error and "3 denoised, 0 already there, 1 failed" in summary
+    assert all(np.array_equal(read(f"in/out/{name}"), read("alone.wav")) for name in names)
+
+    os.remove("in/bad.wav")
+    os.remove("in/out/A.WAV")
+    assert b"1 denoised, 2 already there, 0 failed" in quell("denoise", "in/", "in/out/").stderr
+    assert b"3 denoised" in quell("denoise", "in", "in/out", "--force").stderr
+    assert sorted(os.listdir("in/out")) == ["A.WAV", "deep"]
+
+
+def test_the_plot_is_one_svg_with_labelled_axes(quell, noisy):
+    name = os.fsdecode(b"<a&b>\xff.wav")
+    os.rename("noisy.wav", name)
+    quell("denoise", name, "out.wav", "--plot", "plot.svg")
+    root = xml.parse("plot.svg").getroot()
+    assert {"<a&b>\ufffd.wav", "Before", "After", "Time (s)", "Frequency (kHz)"} <= {node.text for node in root}
+    links = [node.get("href") for node in root if node.get("href")]
+    assert len(links) == 4 and all(link.startswith("data:image/png;base64,iVBOR") for link in links)
+
+
+def test_a_terminal_gets_a_progress_bar(noisy):
+    seen = []
+    pty.spawn(
+        [os.environ["QUELL"], "denoise", "noisy.wav", "out.wav"], lambda fd: seen.append(os.read(fd, 999)) or seen[-1]
+    )
+    assert b"\r[#" in b"".join(seen)
+
+
+def test_help_and_version(quell):
+    assert quell("--version").stdout.startswith(b"quell 0.")
+    for command in ([], ["denoise"], ["snr"], ["mix"], ["score"]):
+        assert b"Example" in quell(*command, "--help").stdout
+    assert b"denoise" in quell(status=2).stderr

@@ -1,0 +1,60 @@
+// Counts below operator new, since Eigen and libc call malloc directly.
+
+#include "support/allocations.hpp"
+
+#include <cerrno>
+
+namespace {
+
+quell::test::Allocations counted{};
+
+void count_allocation(std::size_t bytes) {
+  ++counted.calls;
+  counted.bytes += bytes;
+}
+
+}  // namespace
+
+quell::test::Allocations quell::test::allocations_so_far() { return counted; }
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define QUELL_SANITIZER_OWNS_MALLOC
+#endif
+#endif
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)
+extern "C" {
+#if defined(__SANITIZE_ADDRESS__) || defined(QUELL_SANITIZER_OWNS_MALLOC)
+void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t size) { count_allocation(size); }
+#else
+void* __libc_malloc(std::size_t);
+void* __libc_calloc(std::size_t, std::size_t);
+void* __libc_realloc(void*, std::size_t);
+void* __libc_memalign(std::size_t, std::size_t);
+
+void* malloc(std::size_t size) noexcept {
+  count_allocation(size);
+  return __libc_malloc(size);
+}
+void* calloc(std::size_t count, std::size_t size) noexcept {
+  count_allocation(count * size);
+  return __libc_calloc(count, size);
+}
+void* realloc(void* memory, std::size_t size) noexcept {
+  count_allocation(size);
+  return __libc_realloc(memory, size);
+}
+void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
+  count_allocation(size);
+  return __libc_memalign(alignment, size);
+}
+int posix_memalign(void** memory, std::size_t alignment, std::size_t size) noexcept {
+  *memory = aligned_alloc(alignment, size);
+  return *memory != nullptr ? 0 : ENOMEM;
+}
+#endif
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)
