@@ -1,0 +1,26 @@
+find_package(benchmark REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(peers REQUIRED IMPORTED_TARGET speexdsp webrtc-audio-processing)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+set(QUELL_NATIVE OFF)  # each target here names its own architecture
+set(architectures native)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND architectures x86-64-v3 x86-64)
+endif()
+
+add_library(peer_benchmarks OBJECT EXCLUDE_FROM_ALL peers.cpp)
+quell_own_target(peer_benchmarks)
+target_link_libraries(peer_benchmarks PUBLIC benchmark::benchmark_main PkgConfig::peers)
+
+add_custom_target(benchmarks)
+foreach(architecture IN LISTS architectures)
+  add_executable(speed-${architecture} EXCLUDE_FROM_ALL speed.cpp)
+  quell_own_target(speed-${architecture})
+  target_compile_options(speed-${architecture} PRIVATE -march=${architecture})
+  target_link_libraries(speed-${architecture} PRIVATE peer_benchmarks)
+  add_dependencies(benchmarks speed-${architecture})
+  if(NOT architecture STREQUAL native)
+    set_target_properties(speed-${architecture} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+endforeach()

@@ -1,0 +1,29 @@
+// Runs one method on 16 s of noise bursts, for test_instructions.py to count instructions.
+
+#include <algorithm>
+#include <quell/quell.hpp>
+#include <random>
+
+extern "C" [[gnu::noinline]] void counted(quell::Denoiser<float>* denoiser, quell::SnrMeter<float>& meter,
+                                          std::span<float> block) {
+  if (denoiser != nullptr) {
+    denoiser->process(block, block);
+  } else {
+    meter.push(block);
+  }
+}
+
+int main(int argc, char** argv) {
+  std::optional<quell::Denoiser<float>> denoiser;
+  for (const auto& [name, method] : quell::method_names) {
+    if (argc > 1 && name == argv[1]) denoiser.emplace(quell::DenoiserOptions{.sample_rate = 16000, .method = method});
+  }
+  quell::SnrMeter<float> meter({.sample_rate = 16000});
+  std::minstd_rand random(1);
+  std::vector<float> block(160);
+  for (int i = 0; i < 1600; ++i) {
+    const float level = i % 50 < 20 ? 0.2F : 0.02F;
+    for (float& sample : block) sample = std::uniform_real_distribution(-level, level)(random);
+    counted(denoiser ? &*denoiser : nullptr, meter, block);
+  }
+}

@@ -1,0 +1,47 @@
+"""Spreads work over the cores, and remembers what is slow to compute."""
+
+import concurrent.futures
+import functools
+import hashlib
+import multiprocessing
+import os
+import pathlib
+import pickle
+
+import numpy as np
+
+_task = None
+
+
+def _run(index):
+    function, items = _task
+    return function(items[index])
+
+
+def in_parallel(function, items):
+    """Like map. The workers are forked, so neither the function nor the items need pickling."""
+    global _task
+    _task = function, list(items)
+    jobs = int(os.environ.get("QUELL_JOBS", os.cpu_count()))
+    with concurrent.futures.ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
+        return list(pool.map(_run, range(len(_task[1]))))
+
+
+def cached(function):
+    """Keeps results on disk under a hash of the arguments, so only audio that has changed is scored again."""
+
+    @functools.wraps(function)
+    def wrapper(*arguments):
+        digest = hashlib.sha1(function.__name__.encode())
+        for argument in arguments:
+            digest.update(argument.tobytes() if isinstance(argument, np.ndarray) else repr(argument).encode())
+        path = pathlib.Path(os.environ["QUELL_CACHE"], digest.hexdigest())
+        if path.exists():
+            return pickle.loads(path.read_bytes())
+        result = function(*arguments)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(pickle.dumps(result))
+        partial.replace(path)
+        return result
+
+    return wrapper

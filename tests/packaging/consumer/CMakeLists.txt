@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+if(QUELL_FOLDER)
+  add_subdirectory(${QUELL_FOLDER} quell)
+elseif(QUELL_REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(quell GIT_REPOSITORY ${QUELL_REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(quell)
+else()
+  find_package(quell 0.1 REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE quell::quell)

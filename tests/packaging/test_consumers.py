@@ -1,0 +1,45 @@
+"""Each way to depend on quell, and the flags that users build with."""
+
+import os
+import shutil
+
+from commands import ROOT, STRICT, run
+
+# A subproject may look for nothing but Eigen and Boost.
+ONLY_EIGEN_AND_BOOST = [
+    f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Catch2", "CLI11", "nlohmann_json", "PkgConfig", "benchmark")
+]
+
+
+def build_and_run(consumer, *options):
+    build = consumer / "build"
+    run("cmake", "-S", consumer, "-B", build, *options)
+    log = run("cmake", "--build", build)
+    assert log.count("Building CXX") == 1
+    run(build / "consumer")
+
+
+def test_find_package_on_a_moved_install_with_fast_math(consumer, installed):
+    build_and_run(consumer, f"-DCMAKE_PREFIX_PATH={installed}", "-DCMAKE_CXX_FLAGS=-O2 -march=native -ffast-math")
+
+
+def test_add_subdirectory_with_strict_warnings(consumer):
+    flags = " ".join(["-O2", *STRICT])
+    build_and_run(consumer, f"-DQUELL_FOLDER={ROOT}", f"-DCMAKE_CXX_FLAGS={flags}", *ONLY_EIGEN_AND_BOOST)
+
+
+def test_fetch_content_without_exceptions(consumer, tmp_path):
+    repository = shutil.copytree(ROOT, tmp_path / "repository", ignore=shutil.ignore_patterns("build*", ".*"))
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Snapshot"]):
+        run(*git, *step)
+    url = repository.as_uri()
+    build_and_run(consumer, f"-DQUELL_REPOSITORY={url}", "-DCMAKE_CXX_FLAGS=-fno-exceptions", *ONLY_EIGEN_AND_BOOST)
+
+
+def test_pkg_config_with_clang_and_all_those_flags(consumer, installed):
+    environment = os.environ | {"PKG_CONFIG_PATH": str(installed / "share/pkgconfig")}
+    flags = run("pkg-config", "--cflags", "quell", env=environment).split()
+    flags += ["-std=c++20", "-O2", "-ffast-math", "-fno-exceptions", *STRICT]
+    run("clang++", *flags, consumer / "main.cpp", "-o", consumer / "consumer")
+    run(consumer / "consumer")
