@@ -11,7 +11,10 @@ find_package(Eigen3 REQUIRED NO_MODULE)  # no version range takes both 3.4 and 5
 if(Eigen3_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "quell needs Eigen 3.4 or later, not ${Eigen3_VERSION}")
 endif()
-find_package(Boost 1.71 REQUIRED CONFIG)
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW)  # CMake 3.30 retires its FindBoost
+endif()
+find_package(Boost 1.71 REQUIRED)
 
 add_library(quell INTERFACE)
 add_library(quell::quell ALIAS quell)

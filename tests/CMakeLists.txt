@@ -27,7 +27,8 @@ set_target_properties(quell_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GRO
 set_source_files_properties(${stage_tests} PROPERTIES UNITY_GROUP stages)
 set_source_files_properties(${facade_tests} PROPERTIES UNITY_GROUP facades)
 
-add_test(NAME library COMMAND quell_tests "~[long]")
+add_test(NAME library COMMAND quell_tests "~[long]~[heavy]")
+add_test(NAME library_heavy COMMAND quell_tests "[heavy]")
 add_test(NAME library_for_a_day COMMAND quell_tests "[long]")
 set_tests_properties(library_for_a_day PROPERTIES COST 100)
 

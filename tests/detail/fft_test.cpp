@@ -16,7 +16,7 @@ TEMPLATE_TEST_CASE("The FFT is the DFT, and its inverse undoes it", "", float, d
   detail::PaddedArray<TestType> imag(size / 2 + 1);
   std::copy_n(input.begin(), size, samples.data());
   const detail::RealFft<TestType> fft(size);
-  const double tolerance = 2000 * std::numeric_limits<TestType>::epsilon();
+  const double tolerance = 100 * std::sqrt(size) * std::numeric_limits<TestType>::epsilon();
 
   fft.forward(samples.data(), {real.data(), imag.data()});
   for (Index bin = 0; bin <= size / 2; bin += bin < 40 || bin > size / 2 - 40 ? 1 : 7) {

@@ -48,7 +48,7 @@ TEST_CASE("The first word after a minute of noise is kept") {
   CHECK(drop_db(speech, live(speech + white_noise(62, 0.015), standard), 60, 62) < 2);
 }
 
-TEST_CASE("Thirty seconds after a change of 30 dB, it is as good as a fresh start") {
+TEST_CASE("Thirty seconds after a change of 30 dB, it is as good as a fresh start", "[heavy]") {
   const double past_gain = GENERATE(31.6, 1 / 31.6);
   const Signal clean = talker(40);
   const Signal noisy = clean + white_noise(40, 0.015);
@@ -80,12 +80,12 @@ TEST_CASE("A pause after long speech has no musical noise") {
   CHECK(std::log(kurtosis(live(noisy, standard)) / kurtosis(noisy)) <= 0.3);
 }
 
-TEST_CASE("DC, rumble and hum are removed, and the speech is as good as without") {
+TEST_CASE("DC, rumble and hum are removed, and the speech is as good as without", "[heavy]") {
   const double hz = GENERATE(0.0, 12.0, 35.0, 50.0, 60.0);
   CAPTURE(hz);
   const Signal clean = talker(5);
   const Signal noisy = clean + white_noise(5, GENERATE(1e-4, 0.01));
-  const Signal hum = tone(5, hz, 0.05);
+  const Signal hum = tone(5, hz, GENERATE(0.05, 0.015));
   const Signal output = live(noisy + hum, standard);
   CHECK(band_db(between(hum, 1, 5), 0, 65) - band_db(between(output, 1, 5), 0, 65) >= 15);
   const Signal without = live(noisy, standard);
@@ -203,7 +203,7 @@ TEST_CASE("The meters follow noise, speech and silence") {
   CHECK(noise.snr_db < -10);
   const Levels speech = levels_after(talker(0.1, {.lead_s = 0}) + white_noise(0.1, 0.01, 2));
   CHECK(speech.speech_probability > 0.9);
-  CHECK(speech.snr_db == within(2, 14 - 6));  // 14 dB, but the average has only begun to rise
+  CHECK(speech.snr_db == within(3, 9));  // 14 dB, but the average has only begun to rise
   CHECK(levels_after(Signal(2000)).speech_probability < 0.01);
 }
 

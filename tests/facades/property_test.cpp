@@ -56,7 +56,7 @@ class Chaos {
   std::mt19937 random_;
 };
 
-TEST_CASE("Any options and any samples, through every method") {
+TEST_CASE("Any options and any samples, through every method", "[heavy]") {
   const int seed = GENERATE(range(0, 70));
   CAPTURE(seed);
   Chaos chaos(seed);
@@ -83,7 +83,7 @@ TEST_CASE("Any options and any samples, through every method") {
   }
 }
 
-TEST_CASE("Any layout, through chains of one's own") {
+TEST_CASE("Any layout, through chains of one's own", "[heavy]") {
   const int seed = GENERATE(range(0, 40));
   CAPTURE(seed);
   Chaos chaos(seed);

@@ -4,7 +4,7 @@
 namespace quell::test {
 namespace {
 
-TEST_CASE("A recording gives the same result in any blocks, and the sink sees its input again") {
+TEST_CASE("A recording gives the same result in any blocks, and the sink sees its input again", "[heavy]") {
   const DenoiserOptions options{.sample_rate = 11025, .channels = 2, .causal = GENERATE(false, true)};
   const Signal input = talker(20) + white_noise(20, 0.01);
   Signal seen;

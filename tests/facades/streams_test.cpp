@@ -73,7 +73,7 @@ TEST_CASE("The result does not depend on the level") {
   CHECK(power_db(1 / scale * denoised(scale * input, options) - expected) - power_db(expected) < -60);
 }
 
-TEST_CASE("Every rate works, keeps its whole band, and has the same time constants") {
+TEST_CASE("Every rate works, keeps its whole band, and has the same time constants", "[heavy]") {
   const Method method = GENERATE(from_range(all_methods));
   const auto run_at = [method](int sample_rate) {
     const double rms = 0.01 * std::sqrt(sample_rate / 16000.0);

@@ -116,7 +116,7 @@ TEST_CASE("The batch WMM agrees with plain EM over every frame") {
   }
 }
 
-TEST_CASE("The WMM forgets a loud past and a click, unless told to be the paper's") {
+TEST_CASE("The WMM forgets a loud past and a click, unless told to be the paper's", "[heavy]") {
   const FrameLayout layout = paper_layout();
   const Signal quiet = talker(6) + white_noise(6, 0.02);
   const bool click = GENERATE(false, true);

@@ -31,7 +31,11 @@ class CleanSpeechGuard : public Stage<T, Field::noise_psd | Field::gain, Field::
         options_.slope * (detail::power_to_db(level_.talker() / level_.noise()) - options_.clean_snr_db);
     if (floor_db < -100) return;
     const Pack<T> floor = detail::db_to_amplitude(std::min(floor_db, 0.0));
-    for (const auto k : packs(frame.gain)) frame.gain[k] = max(frame.gain[k], floor);
+    // Hum lies under the band in which the SNR is taken, so no bin is raised so far that its noise nears the talker.
+    const Pack<T> most_noise = 0.01 * level_.talker();
+    for (const auto k : packs(frame.gain)) {
+      frame.gain[k] = max(frame.gain[k], min(floor, sqrt(ratio(most_noise, frame.noise_psd[k]))));
+    }
   }
 
   void reset() noexcept { level_.reset(); }
