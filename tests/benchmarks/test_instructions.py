@@ -9,8 +9,8 @@ import pytest
 
 HERE = pathlib.Path(__file__).parent
 AUDIO_S = 16
-# Thousands of instructions per second of audio with AVX2: about 15 % over what g++ 12 gives.
-BUDGETS = {"default": 0, "wmm": 0, "dd-lsa": 0, "meter": 0}
+# Thousands of instructions per second of audio with AVX2: about 10 % over what g++ 12 gives.
+BUDGETS = {"default": 3070, "wmm": 3460, "dd-lsa": 2600, "meter": 820}
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the budgets are for AVX2")
 

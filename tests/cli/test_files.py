@@ -65,6 +65,15 @@ def test_the_extension_chooses_the_format(quell, noisy, subtype, output, expecte
     assert (soundfile.info(output).format, soundfile.info(output).subtype) == expected
 
 
+def test_a_big_endian_extensible_wav(quell, noisy):
+    tool("sox noisy.wav -B -b 32 in.wav")
+    wav = bytearray(pathlib.Path("in.wav").read_bytes())
+    wav[44:60] = struct.pack(">IHH", 1, 0, 16) + bytes.fromhex("800000aa00389b71")  # sox leaves the GUID little-endian
+    pathlib.Path("in.wav").write_bytes(wav)
+    quell("denoise", "in.wav", "out.wav", *UNCHANGED)
+    assert np.abs(read("out.wav") - noisy).max() < 1e-6
+
+
 @pytest.mark.parametrize("length", [0, 1, 100])
 @pytest.mark.parametrize("output", ["out.wav", "out.flac"])
 def test_tiny_files(quell, noisy, length, output):

@@ -95,6 +95,8 @@ SF_INFO output_format(const Path& path, const SF_INFO& input) {
     }
   }
 
+  if (sf_format_check(&output) == 0) output.format &= ~SF_FORMAT_ENDMASK;  // it reads more byte orders than it writes
+
   // Plain WAV and AIFF end at 4 GiB. An unknown length counts as too long.
   const bool too_long = static_cast<double>(input.frames) * input.channels * bytes_per_sample(output) > 4.29e9;
   if (too_long && is_wav(output)) output.format = SF_FORMAT_RF64 | encoding_of(output);

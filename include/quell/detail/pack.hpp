@@ -3,14 +3,18 @@
 // The only header that reaches into Eigen::internal. Eigen chooses the instruction set; this file puts operators on its
 // packets, and adds the three things that it lacks: a cheap log2, a cheap exp2 and a shuffle.
 
-// g++ 12 reports Eigen's AVX-512 code even through -isystem.
-#if defined(__GNUC__) && !defined(__clang__)
+// pkg-config does not mark Eigen as a system header, and g++ 12 reports its AVX-512 code even if it is one.
+#if defined(__GNUC__)
 #pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
 #pragma GCC diagnostic ignored "-Wuninitialized"
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #endif
 #include <Eigen/Core>
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(__GNUC__)
 #pragma GCC diagnostic pop
 #endif
 

@@ -27,7 +27,7 @@ class RecordingFit {
     channels_.assign(static_cast<std::size_t>(options.channels), channel);
   }
 
-  /// Interleaved blocks of any size.
+  /// Interleaved blocks, with any number of samples for each channel.
   void push(std::span<const T> samples) noexcept {
     for (std::size_t c = 0; c < channels_.size() && c < samples.size(); ++c) {
       Channel& channel = channels_[c];
