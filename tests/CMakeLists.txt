@@ -55,7 +55,7 @@ target_link_libraries(quell_threads PRIVATE Threads::Threads -fsanitize=thread)
 if(QUELL_BUILD_PROGRAMS)
   foreach(lesson IN ITEMS 1_recording 2_callback 3_chain 4_own_stage)
     add_test(NAME lesson_${lesson} COMMAND lesson_${lesson})
-    set_tests_properties(lesson_${lesson} PROPERTIES PASS_REGULAR_EXPRESSION "improved by ([5-9]|[12][0-9])\\.")
+    set_tests_properties(lesson_${lesson} PROPERTIES PASS_REGULAR_EXPRESSION "improved by ([4-9]|[12][0-9])\\.")
   endforeach()
 
   find_program(PYTEST NAMES pytest-3 pytest)

@@ -72,8 +72,7 @@ void AudioReader::check_end() const {
   // Without a length header, libsndfile guesses an MP3's length from its first frame, and stops there.
   constexpr sf_count_t room_for_tags = 2048;
   if (container_of(info_) == SF_FORMAT_MPEG && file_size_ - ::lseek(descriptor_.get(), 0, SEEK_CUR) > room_for_tags) {
-    throw FileError(path_,
-                    "this MP3 does not state its length, so only part was read; pipe it in: cat FILE | quell ... -");
+    throw FileError(path_, "this MP3 does not state its length, so only part was read; convert it with ffmpeg");
   }
   if (container_of(info_) == SF_FORMAT_FLAC && info_.frames != SF_COUNT_MAX && frames_read_ < info_.frames) {
     throw FileError(path_, "is damaged: it ends before its stated length");
