@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <quell/core/layout.hpp>
+#include <quell/detail/samples.hpp>
 
 #include "files/audio_format.hpp"
 
@@ -61,11 +62,21 @@ void AudioReader::read_past_header_length() {
 std::span<const float> AudioReader::read(sf_count_t max_frames) {
   SNDFILE* const source = unbounded_ ? unbounded_.get() : file_.get();
   samples_.resize(std::max(samples_.size(), static_cast<std::size_t>(max_frames * channels())));
-  const sf_count_t frames = sf_readf_float(source, samples_.data(), max_frames);
+  const sf_count_t frames = encoding_of(info_) == SF_FORMAT_PCM_16
+                                ? read_16_bit(source, max_frames)
+                                : sf_readf_float(source, samples_.data(), max_frames);
   if (sf_error(source) != SF_ERR_NO_ERROR) throw FileError(path_, std::string("is damaged: ") + sf_strerror(source));
   frames_read_ += frames;
   if (frames == 0) check_end();
   return {samples_.data(), static_cast<std::size_t>(frames * channels())};
+}
+
+// libsndfile reads its own type in one system call, but converts to float 8 kB at a time.
+sf_count_t AudioReader::read_16_bit(SNDFILE* source, sf_count_t max_frames) {
+  shorts_.resize(samples_.size());
+  const sf_count_t frames = sf_readf_short(source, shorts_.data(), max_frames);
+  detail::copy_samples(shorts_.data(), 1, samples_.data(), 1, frames * channels());
+  return frames;
 }
 
 void AudioReader::check_end() const {

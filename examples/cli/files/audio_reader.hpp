@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -38,6 +39,7 @@ class AudioReader {
  private:
   bool length_is_placeholder() const;
   void read_past_header_length();
+  sf_count_t read_16_bit(SNDFILE* source, sf_count_t max_frames);
   void check_end() const;
 
   Path path_;
@@ -48,6 +50,7 @@ class AudioReader {
   sf_count_t file_size_ = 0;
   sf_count_t frames_read_ = 0;
   bool can_reopen_ = false;
+  std::vector<std::int16_t> shorts_;
   std::vector<float> samples_;
 };
 

@@ -20,7 +20,7 @@ struct WmmOptions {
   /// The statistics see no bin more than this over the noise. Without it (`unlimited`), a click inflates them for long.
   double peak_cap_db = 30;
   /// How often the model is fitted anew, after its first second. The input is averaged and the SNR estimated in every
-  /// frame. The paper fits in every frame too (0), which doubles the cost.
+  /// frame. The paper fits in every frame too (0), which costs far more.
   double update_ms = 64;
 };
 
