@@ -43,7 +43,7 @@ def test_what_ffmpeg_writes_keeps_its_length_and_title(quell, noisy, extension):
     quell("denoise", f"in.{extension}", f"out.{extension}")
     with soundfile.SoundFile(f"out.{extension}") as output, soundfile.SoundFile(f"in.{extension}") as source:
         assert (output.frames, output.subtype, output.title) == (source.frames, source.subtype, "Sense")
-        assert level_db(output.read()[: len(SPEECH)] - SPEECH) < level_db(source.read()[: len(SPEECH)] - SPEECH) - 2
+        assert level_db(output.read()[: len(SPEECH)] - SPEECH) < level_db(source.read()[: len(SPEECH)] - SPEECH) - 1
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ class SpeechTally {
 
     // Breath and the tails of words fill even the best pauses, about 30 dB under the speech.
     const double measured = std::accumulate(noise_.data(), noise_.data() + count, 0.0);
-    const double noise = std::min(std::max(measured - 1.4e-3 * (power - measured), 0.56 * measured), 0.97 * power);
+    const double noise = std::min(std::max(measured - 1e-3 * (power - measured), 0.56 * measured), 0.97 * power);
     totals.noise_power += noise;
 
     const double spoken_threshold = db_to_power(-15) * (power - noise) / static_cast<double>(count);
