@@ -48,7 +48,7 @@ def test_one_bad_file_among_many_and_the_order_is_fixed(quell, noisy):
 
 @pytest.mark.parametrize("arguments", [[], ["--files-from", "-"]])
 def test_a_list_as_windows_saves_it(quell, refused, noisy, arguments):
-    listed = rows(quell, "snr", *arguments, input="noisy.wav\r\n\r\n./noisy.wav".encode("utf-8-sig"))
+    listed = rows(quell, "snr", *arguments, input="noisy.wav \r\n\r\n\r./noisy.wav".encode("utf-8-sig"))
     assert [(row["file"], row["status"]) for row in listed] == [("noisy.wav", "ok"), ("./noisy.wav", "ok")]
     refused("snr", *arguments, input="noisy.wav\n".encode("utf-16"), words=["UTF-16"])
 

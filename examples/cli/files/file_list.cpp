@@ -1,5 +1,8 @@
 #include "files/file_list.hpp"
 
+#include <unistd.h>
+
+#include <sstream>
 #include <string>
 
 #include "files/audio_format.hpp"
@@ -44,8 +47,13 @@ std::vector<Path> read_file_list(std::istream& list, const Path& name) {
       throw FileError(name, "is not UTF-8 text with one path a line: it holds zero bytes, as UTF-16 and audio do");
     }
     if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
-    if (line.ends_with('\r')) line.pop_back();
-    if (line.find_first_not_of(" \t") != std::string::npos) files.emplace_back(line);
+    std::istringstream parts(line);
+    for (std::string path; std::getline(parts, path, '\r');) {
+      const std::size_t length = path.find_last_not_of(" \t") + 1;
+      // Blanks at the end are a slip of the editor, unless a file really has them.
+      if (length < path.size() && ::access(path.c_str(), F_OK) != 0) path.resize(length);
+      if (!path.empty()) files.emplace_back(path);
+    }
   }
   return files;
 }

@@ -4,8 +4,8 @@
 
 namespace quell::detail {
 
-/// The bins from 110 to 4000 Hz. They are above hum and rumble, and there at every common rate, so a level that is
-/// taken over them means the same for all.
+/// The bins from 110 to 4000 Hz, or to a lower top. They are above hum and rumble, and there at every common rate, so a
+/// level that is taken over them means the same for all.
 template <class T>
 class SpeechBand {
  public:

@@ -28,7 +28,7 @@ struct SpeechPresenceOptions {
 };
 
 /// Tracks the noise PSD by averaging the periodogram wherever speech is probably absent (after Gerkmann and Hendriks
-/// 2012), and gives that probability too. It follows changing noise much faster than minimum statistics.
+/// 2012), and gives that probability too. Unlike minimum statistics, it follows small changes at once.
 ///
 /// The paper judges each bin alone. Speech comes in patches, so here the neighbours in frequency and time have a say,
 /// which keeps weak speech out of the estimate. A slow rise and a running minimum replace the paper's cap on the

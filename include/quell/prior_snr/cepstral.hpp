@@ -32,8 +32,8 @@ struct CepstralOptions {
 /// The a priori SNR by smoothing in the cepstrum (after Breithaupt, Gerkmann and Martin 2008).
 ///
 /// Speech fills few quefrencies: the envelope and the pitch. Those follow the signal quickly, and the rest, where
-/// musical noise lives, slowly. The paper picks one pitch peak; here every peak counts by its height, which has no
-/// octave errors and no jumps. Above 4 kHz, where harmonics are faint, only the envelope is kept.
+/// musical noise lives, slowly. The paper picks one pitch peak; here every peak counts by its height, so that the
+/// result never jumps. Above 4 kHz, where harmonics are faint, only the envelope is kept.
 template <std::floating_point T>
 class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
  public:
