@@ -23,7 +23,7 @@ class TalkerLevel {
 
   void update(const Frame<T>& frame) noexcept {
     noise_ = band_.mean([&](auto k) { return frame.noise_psd[k]; });
-    now_ = recent_[oldest_] = band_.mean([&](auto k) { return frame.periodogram[k]; });
+    recent_[oldest_] = band_.mean([&](auto k) { return frame.periodogram[k]; });
     oldest_ = oldest_ + 1 < recent_.size() ? oldest_ + 1 : 0;
     const double lasting = *std::min_element(recent_.begin(), recent_.end());
 
@@ -35,7 +35,6 @@ class TalkerLevel {
 
   double talker() const noexcept { return std::max(peak_, usual_); }
   double noise() const noexcept { return noise_; }
-  double now() const noexcept { return now_; }
 
   void reset() noexcept {
     std::fill(recent_.begin(), recent_.end(), 0);
@@ -54,7 +53,6 @@ class TalkerLevel {
   std::vector<double> recent_;
   std::size_t oldest_ = 0;
   double noise_ = 1;
-  double now_ = 0;
   double peak_ = 0;
   double usual_ = 0;
 };

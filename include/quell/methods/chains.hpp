@@ -30,8 +30,10 @@ struct FittedModel {
 };
 
 template <class T>
-using TrackedSnr =
-    Chain<MinimumStatistics<T>, OneOf<WmmSnr<T>, FittedWmmSnr<T>, DecisionDirectedSnr<T>, MaximumLikelihoodSnr<T>>>;
+using PaperEstimator = OneOf<WmmSnr<T>, FittedWmmSnr<T>, DecisionDirectedSnr<T>, MaximumLikelihoodSnr<T>>;
+
+template <class T>
+using TrackedSnr = Chain<MinimumStatistics<T>, PaperEstimator<T>>;
 
 template <class T>
 using PaperSnr = OneOf<TrackedSnr<T>, GmmSnr<T>, FittedGmmSnr<T>>;
@@ -51,8 +53,7 @@ PaperSnr<T> paper_snr(const FrameLayout& layout, Method method, FittedModel<T> f
   if (fitted.subband) return FittedGmmSnr<T>(std::move(*fitted.subband));
   if (method == Method::gmm_map || method == Method::gmm_cdf) return GmmSnr<T>(layout, subband_options(method));
 
-  using Estimator = OneOf<WmmSnr<T>, FittedWmmSnr<T>, DecisionDirectedSnr<T>, MaximumLikelihoodSnr<T>>;
-  const auto estimator = [&]() -> Estimator {
+  const auto estimator = [&]() -> PaperEstimator<T> {
     if (method == Method::wmm) return WmmSnr<T>(layout);
     if (method == Method::dd_lsa) return DecisionDirectedSnr<T>(layout);
     if (method == Method::ms_wiener) return MaximumLikelihoodSnr<T>(layout);

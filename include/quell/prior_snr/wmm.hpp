@@ -42,8 +42,6 @@ class WmmSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     frames_seen_ = frames_since_learning_ = 0;
   }
 
-  const WmmModel<T>& model() const noexcept { return model_; }
-
  private:
   /// One EM step (equation 29), in which this frame stands for all `frames` since the last.
   void learn(const Bins<T>& moment, T frames) noexcept {
