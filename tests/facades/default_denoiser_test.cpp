@@ -207,12 +207,40 @@ TEST_CASE("The meters follow noise, speech and silence") {
   CHECK(levels_after(Signal(2000)).speech_probability < 0.01);
 }
 
-TEST_CASE("A mono stream at 16 kHz holds at most 48 kB") {
-  const Denoiser<float> denoiser(standard);
-  const auto copy = allocations_in([&] { CHECK(std::make_unique<Denoiser<float>>(denoiser)->channels() == 1); });
+TEST_CASE("Pooling the highs removes as much noise, and keeps a hiss as well") {
+  constexpr int full_rate = 48000;
+  const double hiss_rms = GENERATE(0.02, 0.05);
+  Signal hiss = white_noise(0.2, hiss_rms / 4, 2, full_rate);
+  for (int order = 0; order < 3; ++order) std::adjacent_difference(hiss.begin(), hiss.end(), hiss.begin());
+  const Signal noisy = white_noise(3.2, 0.01, 1, full_rate) + join({Signal(samples_in(3, full_rate)), hiss});
+  const auto highs_db = [&](bool pool_highs, double from_s) {
+    const FrameLayout layout({.sample_rate = full_rate, .pool_highs = pool_highs});
+    Signal output(noisy.size());
+    Stream(layout, standard_chain<float>(layout) | AttenuationLimit<float>(layout)).process(noisy, output);
+    return band_db(between(output, from_s, from_s + 0.15, full_rate), 8000, 24000, full_rate);
+  };
+  CHECK(highs_db(true, 2.8) == within(1, highs_db(false, 2.8)));
+  const double hiss_db = band_db(hiss, 8000, 24000, full_rate);
+  CHECK(std::abs(highs_db(true, 3.05) - hiss_db) < std::abs(highs_db(false, 3.05) - hiss_db) + 0.5);
+}
+
+TEST_CASE("The noise meter reads the whole band where the highs are pooled") {
+  Denoiser<float> denoiser({.sample_rate = 48000});
+  Signal noise = white_noise(3, 0.01, 1, 48000);
+  std::adjacent_difference(noise.begin(), noise.end(), noise.begin());  // most of the power is now in the highs
+  const double true_db = power_db(noise);
+  denoiser.process(noise, noise);
+  CHECK(denoiser.levels().noise_dbfs == within(1, true_db));
+}
+
+TEST_CASE("A mono stream holds at most 48 kB at 16 kHz, and little more at 48 kHz") {
+  const auto bytes_at = [](int sample_rate) {
+    const Denoiser<float> denoiser({.sample_rate = sample_rate});
+    return allocations_in([&] { CHECK(std::make_unique<Denoiser<float>>(denoiser)->channels() == 1); }).bytes;
+  };
   constexpr std::size_t shared_tables = 9000;  // the windows and the twiddles
-  CAPTURE(copy.bytes);
-  CHECK(copy.bytes + shared_tables <= 48000);
+  CHECK(bytes_at(16000) + shared_tables <= 48000);
+  CHECK(bytes_at(48000) <= 44000);  // so that 500 fit in a server's cache
 }
 
 }  // namespace

@@ -90,7 +90,8 @@ TEST_CASE("Any layout, through chains of one's own", "[heavy]") {
   const FrameLayout layout({.sample_rate = chaos.log_uniform(4000, 100000),
                             .window_ms = chaos.log_uniform(4, 100),
                             .overlap = chaos.uniform(0.5, 0.9375),
-                            .window = static_cast<Window>(seed % 4)});
+                            .window = static_cast<Window>(seed % 4),
+                            .pool_highs = seed % 3 != 0});
   const auto frames = static_cast<std::size_t>(150 * layout.hop_size());
   const WmmOptions wmm{chaos.uniform(0.2, 1.25), chaos.uniform(1, 6), chaos.uniform(-60, 0),
                        chaos.log_uniform(100, 1e5)};

@@ -63,7 +63,7 @@ TEST_CASE("The sub-band rules are the MAP estimate and the CDF mapping") {
   const LogPowerMixture mixture{{0.5, -40, 9}, {0.5, -25, 25}};
   const auto tnr_db = [&](SubbandRule rule, double level_db) {
     SubbandModel<double> model(paper_layout(), {.rule = rule, .smoothing_ms = 0});
-    detail::FrameStorage<double> storage(paper_layout().bins());
+    detail::FrameStorage<double> storage(paper_layout());
     storage.frame().periodogram = detail::db_to_power(level_db);
     model.set_mixture(9, mixture);
     model.measure(storage.frame());

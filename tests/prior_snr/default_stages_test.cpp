@@ -10,7 +10,7 @@ namespace {
 
 struct HandMadeFrame {
   FrameLayout layout{{.sample_rate = rate}};
-  detail::FrameStorage<double> storage{layout.bins()};
+  detail::FrameStorage<double> storage{layout};
   Frame<double>& frame = storage.frame();
 };
 

@@ -32,7 +32,9 @@ constexpr bool has(Field all, Field some) noexcept { return without(some, all) =
 /// One frame of one channel, as views of per-bin arrays from DC to half the sample rate.
 ///
 /// Powers are scaled so that white noise of variance v has the expected value v in every bin, at any rate and with any
-/// window. The mean over bins is therefore the signal's mean square. Ratios are linear, not in dB.
+/// window. Their `mean_over_spectrum` is therefore the signal's mean square. Ratios are linear, not in dB.
+///
+/// The spectrum has the layout's `spectrum_bins()` and the other arrays its `bins()`, which are fewer if it pools.
 template <std::floating_point T>
 struct Frame {
   struct Spectrum {
@@ -51,14 +53,28 @@ struct Frame {
   double time_s = 0;           ///< of the end of the frame
 };
 
+/// The mean over frequency, in which a pooled bin counts for all the bins that it stands for.
+template <class T>
+T mean_over_spectrum(const FrameLayout& layout, const Bins<T>& bins) noexcept {
+  const Index fine = layout.fine_bins();
+  const auto weighted = [&](PackIndex<T> k) { return k.first < fine ? bins[k] : bins[k] * FrameLayout::pool_size; };
+  const Index covered = fine + layout.pooled_bins() * FrameLayout::pool_size;
+  return detail::mean<T>(layout.bins(), weighted) * (static_cast<T>(layout.bins()) / static_cast<T>(covered));
+}
+
 namespace detail {
 
 /// A Frame that owns its arrays.
 template <class T>
 class FrameStorage {
  public:
-  explicit FrameStorage(Index bins) : values_(arrays * padded_size(bins)), frame_(view(bins)) { reset(); }
-  FrameStorage(const FrameStorage& other) : values_(other.values_), frame_(view(other.frame_.gain.size())) {
+  explicit FrameStorage(const FrameLayout& layout)
+      : values_(2 * padded_size(layout.spectrum_bins()) + 6 * padded_size(layout.bins())),
+        frame_(view(layout.spectrum_bins(), layout.bins())) {
+    reset();
+  }
+  FrameStorage(const FrameStorage& other)
+      : values_(other.values_), frame_(view(other.frame_.spectrum.real.size(), other.frame_.gain.size())) {
     frame_.index = other.frame_.index;
   }
   FrameStorage(FrameStorage&&) noexcept = default;
@@ -81,11 +97,16 @@ class FrameStorage {
   }
 
  private:
-  static constexpr Index arrays = 8;
-
-  Frame<T> view(Index bins) noexcept {
-    const auto array = [&](Index n) { return Bins<T>(values_.data() + n * padded_size(bins), bins); };
-    return {{array(0), array(1)}, array(2), array(3), array(4), array(5), array(6), array(7)};
+  Frame<T> view(Index spectrum_bins, Index bins) noexcept {
+    T* unused = values_.data();
+    const auto next = [&](Index size) { return Bins<T>(std::exchange(unused, unused + padded_size(size)), size); };
+    return {{next(spectrum_bins), next(spectrum_bins)},
+            next(bins),
+            next(bins),
+            next(bins),
+            next(bins),
+            next(bins),
+            next(bins)};
   }
 
   PaddedArray<T> values_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "quell/core/processor.hpp"
+#include "quell/detail/work_space.hpp"
 
 namespace quell {
 
@@ -34,11 +35,12 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
 
   void process(Frame<T>& frame) noexcept {
     first_.process(frame);
-    detail::copy(frame.prior_snr, first_snr_);
+    auto first_snr = first_snr_.borrow();
+    detail::copy(frame.prior_snr, first_snr);
     second_.process(frame);
-    Bins<T>& pull = first_snr_;  // towards the first estimate, in octaves
+    Bins<T>& pull = first_snr;  // towards the first estimate, in octaves
     for (const auto k : packs(pull))
-      pull[k] = first_weight_ * log2(ratio(first_snr_[k], max(frame.prior_snr[k], 1e-12)));
+      pull[k] = first_weight_ * log2(ratio(first_snr[k], max(frame.prior_snr[k], 1e-12)));
     for (const auto k : packs(pull)) frame.prior_snr[k] = max(frame.prior_snr[k], 1e-12) * exp2(pull[k]);
   }
 
@@ -56,7 +58,7 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
   First first_;
   Second second_;
   T first_weight_;
-  detail::PaddedArray<T> first_snr_;
+  detail::WorkSpace<T> first_snr_;
 };
 
 }  // namespace quell

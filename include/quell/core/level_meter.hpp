@@ -26,8 +26,9 @@ class LevelMeter : public Stage<T, Field::noise_psd | Field::enhanced_power, Fie
       : LevelMeter::Stage(layout), speech_bins_(layout.bins_up_to(4000)), keep_(static_cast<T>(layout.keep(100))) {}
 
   void process(Frame<T>& frame) noexcept {
-    const T noise = detail::mean(frame.noise_psd);
-    snr_ = keep_ * snr_ + (1 - keep_) * std::clamp(detail::mean(frame.enhanced_power) / noise, T(1e-6), T(1e12));
+    const T noise = mean_over_spectrum(this->layout(), frame.noise_psd);
+    const T speech = mean_over_spectrum(this->layout(), frame.enhanced_power);
+    snr_ = keep_ * snr_ + (1 - keep_) * std::clamp(speech / noise, T(1e-6), T(1e12));
     const T excess =
         detail::mean<T>(speech_bins_, [&](auto k) { return min(frame.periodogram[k] / frame.noise_psd[k], 10); });
     publish(excess, noise);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <new>
+
 #include "quell/detail/pack.hpp"
 
 namespace quell {
@@ -50,6 +52,10 @@ class Bins : public Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>> {
 
   QUELL_INLINE Pack<T> operator[](PackIndex<T> k) const noexcept { return Pack<T>::load(this->data() + k.first); }
   QUELL_INLINE Slot operator[](PackIndex<T> k) noexcept { return Slot(this->data() + k.first); }
+
+ protected:
+  // Eigen's documented way to point a Map elsewhere.
+  void view(T* data, Index size) noexcept { new (this) Bins(data, size); }
 };
 
 /// The packs that cover the first `count` bins.

@@ -69,18 +69,6 @@ QUELL_INLINE std::array<ComplexPack<T>, radix> butterfly(const std::array<Comple
   }
 }
 
-/// Takes `run` lanes from a, then `run` from b, and so on, until both packs are used up.
-template <Index run, class T>
-QUELL_INLINE std::array<Pack<T>, 2> interleave(Pack<T> a, Pack<T> b) noexcept {
-  if constexpr (run >= Pack<T>::lanes) {
-    return {a, b};
-  } else {
-    constexpr auto low = [](Index i) { return i / (2 * run) * run + i % run + i / run % 2 * Pack<T>::lanes; };
-    constexpr auto high = [](Index i) { return decltype(low){}(i + Pack<T>::lanes); };
-    return {shuffle<low>(a, b), shuffle<high>(a, b)};
-  }
-}
-
 /// Stores four packs, `run` lanes of each in turn.
 template <Index run, class T>
 QUELL_INLINE void store_interleaved(T* to, Pack<T> a, Pack<T> b, Pack<T> c, Pack<T> d) noexcept {

@@ -49,10 +49,8 @@ class RealFft {
   /// `size()` samples to `size() / 2 + 1` bins, unscaled.
   void forward(T* samples, SplitComplex<T> spectrum) const noexcept {
     for (Index i = 0, half = half_; i < half; i += lanes) {
-      const auto a = Pack<T>::load(samples + 2 * i);
-      const auto b = Pack<T>::load(samples + 2 * i + lanes);
-      spectrum.store(i,
-                     {shuffle<[](Index k) { return 2 * k; }>(a, b), shuffle<[](Index k) { return 2 * k + 1; }>(a, b)});
+      const auto [even, odd] = deinterleave(Pack<T>::load(samples + 2 * i), Pack<T>::load(samples + 2 * i + lanes));
+      spectrum.store(i, {even, odd});
     }
     const SplitComplex<T> packed = transform(spectrum, {samples, samples + half_});
     const T even = packed.real[0];

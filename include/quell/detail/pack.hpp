@@ -1,7 +1,7 @@
 #pragma once
 
 // The only header that reaches into Eigen::internal. Eigen chooses the instruction set; this file puts operators on its
-// packets, and adds the three things that it lacks: a cheap log2, a cheap exp2 and a shuffle.
+// packets, and adds the three things that it lacks: a cheap log2, a cheap exp2 and shuffles.
 
 // pkg-config does not mark Eigen as a system header, and g++ 12 reports its AVX-512 code even if it is one.
 #if defined(__GNUC__)
@@ -167,6 +167,24 @@ QUELL_INLINE Pack<T> shuffle(Pack<T> a, Pack<T> b) noexcept {
   b.store(both.data() + lanes);
   for (std::size_t i = 0; i < lanes; ++i) picked[i] = both[static_cast<std::size_t>(pick(static_cast<Index>(i)))];
   return Pack<T>::load(picked.data());
+}
+
+/// Takes `run` lanes from a, then `run` from b, and so on, until both packs are used up.
+template <Index run, class T>
+QUELL_INLINE std::array<Pack<T>, 2> interleave(Pack<T> a, Pack<T> b) noexcept {
+  if constexpr (run >= Pack<T>::lanes) {
+    return {a, b};
+  } else {
+    constexpr auto low = [](Index i) { return i / (2 * run) * run + i % run + i / run % 2 * Pack<T>::lanes; };
+    constexpr auto high = [](Index i) { return decltype(low){}(i + Pack<T>::lanes); };
+    return {shuffle<low>(a, b), shuffle<high>(a, b)};
+  }
+}
+
+/// Undoes `interleave<1>`: the even lanes of a and b, then the odd ones.
+template <class T>
+QUELL_INLINE std::array<Pack<T>, 2> deinterleave(Pack<T> a, Pack<T> b) noexcept {
+  return {shuffle<[](Index i) { return 2 * i; }>(a, b), shuffle<[](Index i) { return 2 * i + 1; }>(a, b)};
 }
 
 }  // namespace detail

@@ -22,7 +22,7 @@ class PaddedArray : public Bins<T> {
   PaddedArray& operator=(PaddedArray other) noexcept {
     T* const data = this->data();
     const Index size = this->size();
-    view(other.data(), other.size());
+    this->view(other.data(), other.size());
     other.view(data, size);
     return *this;
   }
@@ -40,8 +40,6 @@ class PaddedArray : public Bins<T> {
   static T* allocate(Index size) {
     return static_cast<T*>(::operator new(static_cast<std::size_t>(padded_size(size)) * sizeof(T), alignment));
   }
-  // Eigen's documented way to point a Map elsewhere.
-  void view(T* data, Index size) noexcept { new (static_cast<Bins<T>*>(this)) Bins<T>(data, size); }
 };
 
 }  // namespace quell::detail

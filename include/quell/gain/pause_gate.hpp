@@ -33,8 +33,8 @@ class PauseGate : public Stage<T, Field::speech_probability | Field::gain, Field
 
   void process(Frame<T>& frame) noexcept {
     // A sound that lies wholly above 8 kHz opens it too.
-    const double share =
-        std::max(detail::mean(frame.speech_probability, speech_bins_), detail::mean(frame.speech_probability));
+    const double share = std::max(detail::mean(frame.speech_probability, speech_bins_),
+                                  mean_over_spectrum(this->layout(), frame.speech_probability));
     // Plain speech opens it by more than 1, which holds it open through the short gaps in a sentence.
     opening_ = std::max({2 * share / speech_share_ - 1, closing_ * opening_, closed_});
     if (opening_ >= 1) return;

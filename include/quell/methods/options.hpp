@@ -55,9 +55,11 @@ constexpr double default_attenuation_db(Method method) noexcept {
 
 inline FrameLayout frame_layout(const DenoiserOptions& options) {
   const SampleRate rate = options.sample_rate;
+  const bool standard = options.method == Method::standard;
   if (options.low_latency)
-    return FrameLayout({.sample_rate = rate, .overlap = 1 - 5.0 / 32, .window = Window::low_latency});
-  if (options.method == Method::standard) return FrameLayout({.sample_rate = rate});
+    return FrameLayout(
+        {.sample_rate = rate, .overlap = 1 - 5.0 / 32, .window = Window::low_latency, .pool_highs = standard});
+  if (standard) return FrameLayout({.sample_rate = rate, .pool_highs = true});
   return FrameLayout({.sample_rate = rate, .overlap = 0.75, .window = Window::hamming});
 }
 

@@ -83,11 +83,14 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
       presence_[k] = probability(frame_odds + bin_weight * min(power[k] / noise_[k], 100) +
                                  nearby_weight * min(excess[k], 3) + previous_weight * presence_[k]);
     }
+    const Index fine_bins = this->layout().fine_bins();
     for (const auto k : packs(noise_)) {
       const auto averaged = blend(frame.periodogram[k], noise_[k], follow_ * (1 - presence_[k]));
       const auto risen = averaged * (1 + rise_ * min(2 * excess[k], 1));
       minima_[0][k] = min(minima_[0][k], power[k]);
-      const auto least = over_minimum_ * min(minima_[0][k], min(minima_[1][k], minima_[2][k]));
+      // A pooled bin scatters less than a fine one, so its minimum lies about 6 dB nearer to its mean.
+      const T over_minimum = k.first < fine_bins ? over_minimum_ : over_minimum_ / 4;
+      const auto least = over_minimum * min(minima_[0][k], min(minima_[1][k], minima_[2][k]));
       noise_[k] = min(max(risen, least), ceiling_ * power[k]);
       frame.noise_psd[k] = noise_[k];
       frame.speech_probability[k] = presence_[k];

@@ -7,6 +7,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/detail/fft.hpp"
 #include "quell/detail/shared_table.hpp"
+#include "quell/detail/work_space.hpp"
 
 namespace quell {
 
@@ -58,20 +59,26 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
 
   void process(Frame<T>& frame) noexcept {
     Bins<T>& log_snr = frame.prior_snr;
-    const Pack<T> oversubtraction = options_.oversubtraction;
+    const Index fine_bins = this->layout().fine_bins();
+    const Pack<T> fine = options_.oversubtraction;
+    const Pack<T> pooled = options_.oversubtraction / std::sqrt(FrameLayout::pool_size);  // as the scatter shrinks
     for (const auto k : packs(log_snr)) {
+      const auto oversubtraction = k.first < fine_bins ? fine : pooled;
       log_snr[k] = log2(max(ratio(frame.periodogram[k], frame.noise_psd[k]) - oversubtraction, floor_));
     }
-    for (const auto k : packs(real_)) real_[k] = log_snr[k] + log2(frame.noise_psd[k]);
-    imag_.fill(0);
-    fft_->inverse({real_.data(), imag_.data()}, cepstrum_.data());
-    smooth_cepstrum();
-    fft_->forward(cepstrum_.data(), {real_.data(), imag_.data()});
+    auto real = real_.borrow();
+    auto imag = imag_.borrow();
+    auto cepstrum = cepstrum_.borrow();
+    for (const auto k : packs(real)) real[k] = log_snr[k] + log2(frame.noise_psd[k]);
+    detail::fill(imag, 0);
+    fft_->inverse({real.data(), imag.data()}, cepstrum.data());
+    smooth_cepstrum(cepstrum, real);
+    fft_->forward(cepstrum.data(), {real.data(), imag.data()});
 
-    const Index covered = real_.size() - 1;  // whole packs
+    const Index covered = real.size() - 1;  // whole packs
     Bins<T> upper(log_snr.data() + covered, log_snr.size() - covered);
     detail::blur_across_bins<7>(upper);
-    for (const auto k : Packs<T>{covered}) log_snr[k] = real_[k] - log2(frame.noise_psd[k]);
+    for (const auto k : Packs<T>{covered}) log_snr[k] = real[k] - log2(frame.noise_psd[k]);
     for (const auto k : packs(log_snr)) frame.prior_snr[k] = exp2(clamp(log_snr[k], -20, 40));
   }
 
@@ -99,14 +106,13 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   }
 
   // The cepstrum is even, so its first half, doubled, has the same real spectrum.
-  void smooth_cepstrum() noexcept {
-    const Index half = real_.size() - 1;
-    Bins<T>& peaks = real_;
+  void smooth_cepstrum(Bins<T> cepstrum, Bins<T> peaks) noexcept {
+    const Index half = peaks.size() - 1;
     const T scale = 1 / static_cast<T>(half);
     // A flat spectrum has a cepstrum of zeros, and the offset keeps its average from fading into subnormal numbers.
-    for (const auto q : packs(peaks)) peaks[q] = cepstrum_[q] = scale * cepstrum_[q] + 1e-12;
+    for (const auto q : packs(peaks)) peaks[q] = cepstrum[q] = scale * cepstrum[q] + 1e-12;
     if (!started_) {
-      detail::copy(cepstrum_, smoothed_);
+      detail::copy(cepstrum, smoothed_);
       detail::copy(resting_keep_, keep_);
       started_ = true;
     }
@@ -119,12 +125,12 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     for (const auto q : packs(peaks)) {
       const auto pitch = is_pitch_range_[q] * clamp((peaks[q] - threshold) * per_softness + 0.5, 0, 1);
       keep_[q] = min(blend(keep_[q], resting_keep_[q], release_), blend(Pack<T>(pitch_keep_), resting_keep_[q], pitch));
-      smoothed_[q] = blend(smoothed_[q], cepstrum_[q], keep_[q]);
-      cepstrum_[q] = smoothed_[q] * (2 + 2 * boost * pitch);
+      smoothed_[q] = blend(smoothed_[q], cepstrum[q], keep_[q]);
+      cepstrum[q] = smoothed_[q] * (2 + 2 * boost * pitch);
     }
-    cepstrum_[0] /= 2;
-    cepstrum_[half] /= 2;
-    std::fill(cepstrum_.data() + half + 1, cepstrum_.data() + 2 * half, T(0));
+    cepstrum[0] /= 2;
+    cepstrum[half] /= 2;
+    std::fill(cepstrum.data() + half + 1, cepstrum.data() + 2 * half, T(0));
   }
 
   detail::PaddedArray<T> half_array() const { return detail::PaddedArray<T>(fft_->size() / 2 + 1); }
@@ -138,9 +144,9 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   detail::PaddedArray<T> is_pitch_range_ = half_array();
   detail::PaddedArray<T> keep_ = half_array();
   detail::PaddedArray<T> smoothed_ = half_array();
-  detail::PaddedArray<T> real_ = half_array();
-  detail::PaddedArray<T> imag_ = half_array();
-  detail::PaddedArray<T> cepstrum_{fft_->size()};
+  detail::WorkSpace<T> real_{keep_.size()};
+  detail::WorkSpace<T> imag_{keep_.size()};
+  detail::WorkSpace<T> cepstrum_{fft_->size()};
   bool started_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "quell/core/processor.hpp"
+#include "quell/detail/work_space.hpp"
 
 namespace quell {
 
@@ -40,17 +41,20 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
   }
 
   void process(Frame<T>& frame) noexcept {
-    for (const auto k : packs(excess_)) excess_[k] = min(frame.periodogram[k] / frame.noise_psd[k], cap_);
-    detail::smooth_across_bins(excess_, T(1) / 3);
-    for (const auto k : packs(excess_)) excess_[k] = log2(0.5 + 0.5 * excess_[k]);
-    detail::blur_across_bins<7>(excess_);
-    detail::copy(excess_, narrow_excess_);
-    detail::smooth_across_bins<8>(excess_);
-    detail::smooth_across_bins<16>(excess_);
-    for (const auto k : packs(narrow_share_)) excess_[k] = blend(narrow_excess_[k], excess_[k], narrow_share_[k]);
+    auto excess = excess_.borrow();
+    auto narrow_excess = narrow_excess_.borrow();
+    for (const auto k : packs(excess)) excess[k] = min(frame.periodogram[k] / frame.noise_psd[k], cap_);
+    detail::smooth_across_bins(excess, T(1) / 3);
+    for (const auto k : packs(excess)) excess[k] = log2(0.5 + 0.5 * excess[k]);
+    detail::blur_across_bins<7>(excess);
+    detail::copy(excess, narrow_excess);
+    Bins<T> fine(excess.data(), this->layout().fine_bins());  // pooled bins reach far enough by now
+    detail::smooth_across_bins<8>(fine);
+    detail::smooth_across_bins<16>(fine);
+    for (const auto k : packs(narrow_share_)) excess[k] = blend(narrow_excess[k], excess[k], narrow_share_[k]);
 
-    for (const auto k : packs(excess_)) excess_[k] = strength_ * log2(max(excess_[k], 0) + least_support_);
-    for (const auto k : packs(excess_)) frame.prior_snr[k] = frame.prior_snr[k] * exp2(excess_[k]);
+    for (const auto k : packs(excess)) excess[k] = strength_ * log2(max(excess[k], 0) + least_support_);
+    for (const auto k : packs(excess)) frame.prior_snr[k] = frame.prior_snr[k] * exp2(excess[k]);
   }
 
  private:
@@ -62,9 +66,9 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
   T strength_;
   T least_support_;
   T cap_;
-  detail::PaddedArray<T> excess_;
+  detail::WorkSpace<T> excess_;
   detail::PaddedArray<T> narrow_share_;
-  detail::PaddedArray<T> narrow_excess_;
+  detail::WorkSpace<T> narrow_excess_;
 };
 
 }  // namespace quell

@@ -30,8 +30,10 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
     detail::require_within(options.peak_hz, 1, 8000, "peak_hz must be from 1 to 8000");
     detail::require_weights({options.low_db_per_octave, options.high_db_per_octave});
     detail::require_within(options.loud_talker_weight, -1, 1, "loud_talker_weight must be from -1 to 1");
+    Bins<T>& hz = log_shape_;
+    for (Index bin = 0; bin < hz.size(); ++bin) hz[bin] = static_cast<T>(layout.frequency_hz(bin));
     for (const auto k : packs(log_shape_)) {
-      const auto octaves = log2(clamp(detail::bin_numbers(k) * layout.bin_width_hz(), 30, 8000) / options.peak_hz);
+      const auto octaves = log2(clamp(hz[k], 30, 8000) / options.peak_hz);
       const auto level_db = min(options.low_db_per_octave * octaves, -options.high_db_per_octave * octaves);
       log_shape_[k] = max(detail::octaves_per_db * level_db, -40);
     }

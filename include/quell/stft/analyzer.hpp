@@ -9,8 +9,10 @@
 #include "quell/core/layout.hpp"
 #include "quell/detail/bin_math.hpp"
 #include "quell/detail/fft.hpp"
+#include "quell/detail/pooling.hpp"
 #include "quell/detail/samples.hpp"
 #include "quell/detail/shared_table.hpp"
+#include "quell/detail/work_space.hpp"
 #include "quell/stft/windows.hpp"
 
 namespace quell {
@@ -37,7 +39,7 @@ class Analyzer {
         windows_(detail::shared_table<WindowPair<T>>(layout)),
         history_(layout.window_size() + detail::max_lanes),
         windowed_(layout.fft_size()),
-        storage_(layout.bins()) {}
+        storage_(layout) {}
 
   /// Calls `on_frame(Frame<T>&)` for each frame of sound that these samples complete. For one channel of interleaved
   /// audio, start at that channel and pass the number of channels as `stride`.
@@ -115,19 +117,28 @@ class Analyzer {
   }
 
   void transform() noexcept {
-    const Index size = layout_.window_size();
-    const Bins<T>& window = windows_->analysis;
-    for (const auto k : packs(window)) windowed_[k] = history_[k] * window[k];
-    std::fill(windowed_.data() + size, windowed_.data() + layout_.fft_size(), T(0));
-    fft_->forward(windowed_.data(), {frame().spectrum.real.data(), frame().spectrum.imag.data()});
+    auto work = windowed_.borrow();
+    Bins<T> windowed = work;
+    const Bins<T> window = windows_->analysis;
+    const Bins<T> history = history_;
+    for (const auto k : packs(window)) windowed[k] = history[k] * window[k];
+    std::fill(windowed.data() + window.size(), windowed.data() + windowed.size(), T(0));
+    fft_->forward(windowed.data(), {frame().spectrum.real.data(), frame().spectrum.imag.data()});
   }
 
-  void measure_periodogram(T scale) noexcept {
-    Bins<T>& periodogram = frame().periodogram;
-    const auto& spectrum = frame().spectrum;
-    const auto power = [](Pack<T> part) { return square(max(abs(part), 1e-15)); };  // never subnormal
-    const T mean_power = detail::mean<T>(
-        layout_.bins(), [&](auto k) { return periodogram[k] = power(spectrum.real[k]) + power(spectrum.imag[k]); });
+  QUELL_FLATTEN void measure_periodogram(T scale) noexcept {
+    constexpr Index pool_size = FrameLayout::pool_size;
+    Bins<T> periodogram = frame().periodogram;
+    const auto power = [spectrum = frame().spectrum](PackIndex<T> k) {
+      const auto squared = [](Pack<T> part) { return square(max(abs(part), 1e-15)); };  // never subnormal
+      return squared(spectrum.real[k]) + squared(spectrum.imag[k]);
+    };
+    const Index fine = layout_.fine_bins();
+    const T mean_power = detail::mean<T>(layout_.bins(), [&](PackIndex<T> k) {
+      const PackIndex<T> first_in_pool{fine + (k.first - fine) * pool_size};
+      return periodogram[k] =
+                 k.first < fine ? power(k) : detail::sum_of_runs<pool_size>(first_in_pool, power) * (1.0 / pool_size);
+    });
     // A floor 100 dB under the frame spares every stage from zeros, and from rounding noise that varies with level.
     const T floor = std::max(mean_power, T(1e-19)) * T(1e-10);
     for (const auto k : packs(periodogram)) periodogram[k] = scale * max(periodogram[k], floor);
@@ -139,7 +150,7 @@ class Analyzer {
   std::shared_ptr<const detail::RealFft<T>> fft_;
   std::shared_ptr<const WindowPair<T>> windows_;
   detail::PaddedArray<T> history_;
-  detail::PaddedArray<T> windowed_;
+  detail::FrameWorkSpace<T> windowed_;
   detail::FrameStorage<T> storage_;
   Index written_ = 0;
   bool started_ = false;

@@ -6,7 +6,9 @@
 #include "quell/core/frame.hpp"
 #include "quell/core/layout.hpp"
 #include "quell/detail/fft.hpp"
+#include "quell/detail/pooling.hpp"
 #include "quell/detail/shared_table.hpp"
+#include "quell/detail/work_space.hpp"
 #include "quell/stft/windows.hpp"
 
 namespace quell {
@@ -24,16 +26,15 @@ class Synthesizer {
 
   /// Completes the next hop. The frame's spectrum serves as work space, and is lost.
   void synthesize(Frame<T>& frame, const Bins<T>& gain) noexcept {
-    auto& [real, imag] = frame.spectrum;
-    for (const auto k : packs(gain)) {
-      real[k] = real[k] * gain[k];
-      imag[k] = imag[k] * gain[k];
-    }
-    fft_->inverse({real.data(), imag.data()}, samples_.data());
+    apply_gain(frame.spectrum, gain);
     advance();
-    const Bins<T> newest(samples_.data() + layout_.window_size() - overlap_.size(), overlap_.size());
-    const Bins<T>& window = windows_->synthesis;
-    for (const auto k : packs(window)) overlap_[k] = overlap_[k] + newest[k] * window[k];
+    auto samples = samples_.borrow();
+    fft_->inverse({frame.spectrum.real.data(), frame.spectrum.imag.data()}, samples.data());
+    std::fill_n(samples.data() + layout_.fft_size(), detail::max_lanes, T(0));  // the last pack may reach here
+    const Bins<T> newest(samples.data() + layout_.window_size() - overlap_.size(), overlap_.size());
+    const Bins<T> window = windows_->synthesis;
+    Bins<T> overlap = overlap_;
+    for (const auto k : packs(window)) overlap[k] = overlap[k] + newest[k] * window[k];
   }
 
   /// Completes the next hop with a silent frame.
@@ -49,10 +50,24 @@ class Synthesizer {
   void reset() noexcept { overlap_.fill(0); }
 
  private:
+  QUELL_FLATTEN void apply_gain(typename Frame<T>::Spectrum spectrum, const Bins<T> gain) const noexcept {
+    constexpr Index pool_size = FrameLayout::pool_size;
+    const auto scale = [&](PackIndex<T> k, Pack<T> factor) {
+      spectrum.real[k] = spectrum.real[k] * factor;
+      spectrum.imag[k] = spectrum.imag[k] * factor;
+    };
+    const Index fine = layout_.fine_bins();
+    for (const auto k : Packs<T>{fine}) scale(k, gain[k]);
+    if (layout_.pooled_bins() == 0) return;
+    for (PackIndex<T> k{fine}; k != gain.size(); ++k)
+      detail::spread_over_runs<pool_size>(gain[k], PackIndex<T>{fine + (k.first - fine) * pool_size}, scale);
+    spectrum.real[layout_.spectrum_bins() - 1] *= gain[gain.size() - 1];  // the bin at half the rate is in no pool
+  }
+
   FrameLayout layout_;
   std::shared_ptr<const detail::RealFft<T>> fft_;
   std::shared_ptr<const WindowPair<T>> windows_;
-  detail::PaddedArray<T> samples_;
+  detail::FrameWorkSpace<T> samples_;
   detail::PaddedArray<T> overlap_;
 };
 
