@@ -48,6 +48,16 @@ QUELL_INLINE Pack<T> blend(Pack<T> old, Operand<T> fresh, Operand<T> keep) noexc
   return multiply_add(old, keep, fresh * (1 - keep));
 }
 
+/// Raises positive bins to a power. `to` may be `from`.
+///
+/// One loop would make a single long chain of operations, of which a processor overlaps few. For the same reason the
+/// costly stages are written as several short loops.
+template <class T>
+QUELL_FLATTEN void raise_to_power(const Bins<T> from, std::type_identity_t<T> exponent, Bins<T> to) noexcept {
+  for (const auto k : packs(to)) to[k] = exponent * log2(from[k]);
+  for (const auto k : packs(to)) to[k] = exp2(to[k]);
+}
+
 /// The number of each lane's bin.
 template <class T>
 QUELL_INLINE Pack<T> bin_numbers(PackIndex<T> k) noexcept {

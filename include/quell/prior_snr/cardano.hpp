@@ -86,6 +86,40 @@ RealRoots<T> cubic_roots(T a, T b, T c, T d) noexcept {
   return roots;
 }
 
+namespace detail {
+
+// The WMM's cubic, for a <= b, is t^3 - (1 + u) t^2 + (u - v) t + v / 2, with u = a / (a + b) and v = 1 / (a + b).
+
+template <class T>
+QUELL_INLINE Pack<T> largest_wmm_root(Pack<T> u, Pack<T> v) noexcept {
+  const auto lean = 0.5 - u;
+  const auto spread = square(lean) + 3 * v;
+  const auto q = spread + 0.75;
+  const auto radius = sqrt(q);
+  const auto cosine = lean * (2.25 - spread - 1.5 * v) / (q * radius);
+
+  // The polynomial is 2/3 cos(acos(x) / 3), for the x from -0.2 to 1 that this cubic can give.
+  const auto r =
+      (1 + u) * (1.0 / 3) + radius * polynomial(cosine, 0.5773505647, 0.111111517, -0.0321139792, 0.01652668553,
+                                                -0.009776476881, 0.004714122932, -0.001146063899);
+  if constexpr (std::same_as<T, float>) {
+    return r;
+  } else {  // one Newton step doubles the digits
+    return r - (((r - 1 - u) * r + u - v) * r + 0.5 * v) / ((3 * r - 2 - 2 * u) * r + u - v);
+  }
+}
+
+/// From the largest root, r.
+template <class T>
+QUELL_INLINE Pack<T> middle_wmm_root(Pack<T> u, Pack<T> v, Pack<T> r) noexcept {
+  const auto half_reciprocal = 0.5 / r;
+  const auto sum = u - v + v * half_reciprocal;  // of the other two roots, times r
+  const auto magnitude = abs(sum) + sqrt(square(sum) + 2 * v * r);
+  return select(sum < 0, v / magnitude, magnitude * half_reciprocal);
+}
+
+}  // namespace detail
+
 /// The one root in (0, 1) of (a + b) t^3 - (2a + b) t^2 + (a - 1) t + 1/2, for a and b from 0 to 1e30, in every lane.
 /// This is the WMM paper's equation 17 with t = s / y.
 ///
@@ -93,25 +127,10 @@ RealRoots<T> cubic_roots(T a, T b, T c, T d) noexcept {
 /// two, so it is found first, and they follow from their sum and product.
 template <std::floating_point T>
 QUELL_INLINE Pack<T> wmm_cubic_root(Pack<T> a, Pack<T> b) noexcept {
-  // Swapping a and b maps t to 1 - t. With a <= b the cubic is t^3 - (1 + u) t^2 + (u - v) t + v / 2.
   const auto v = 1 / clamp(a + b, 1e-15, 1e30);
   const auto u = min(min(a, b) * v, 0.5);
-  const auto q = 1 + u * (u - 1) + 3 * v;
-  const auto radius = sqrt(q);
-  const auto cosine = (0.5 - u) * ((1 + u) * (2 - u) - 4.5 * v) / (q * radius);
-
-  // The polynomial is 2/3 cos(acos(x) / 3), for the x from -0.2 to 1 that this cubic can give.
-  auto r = (1 + u) * (1.0 / 3) + radius * polynomial(cosine, 0.5773505647, 0.111111517, -0.0321139792, 0.01652668553,
-                                                     -0.009776476881, 0.004714122932, -0.001146063899);
-  if constexpr (!std::same_as<T, float>) {  // one Newton step doubles the digits
-    r = r - (((r - 1 - u) * r + u - v) * r + 0.5 * v) / ((3 * r - 2 - 2 * u) * r + u - v);
-  }
-
-  const auto half_reciprocal = 0.5 / r;
-  const auto sum = u - v + v * half_reciprocal;  // of the other two roots, times r
-  const auto magnitude = abs(sum) + sqrt(square(sum) + 2 * v * r);
-  const auto t = select(sum < 0, v / magnitude, magnitude * half_reciprocal);
-  return select(b < a, 1 - t, t);
+  const auto t = detail::middle_wmm_root(u, v, detail::largest_wmm_root(u, v));
+  return select(b < a, 1 - t, t);  // swapping a and b maps t to 1 - t
 }
 
 /// The same for whole arrays. It stops at the end of the shortest.

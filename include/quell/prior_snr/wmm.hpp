@@ -47,7 +47,8 @@ class WmmSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   void learn(const Bins<T>& moment, T frames) noexcept {
     model_.normalise();
     const T keep = std::max(1 - frames * static_cast<T>(forgetting_), T(0));
-    for (const auto k : packs(moment)) statistic_[k] = model_.speech_statistic(k, sqrt(model_.capped(k, moment[k])));
+    for (const auto k : packs(moment)) statistic_[k] = sqrt(model_.capped(k, moment[k]));
+    model_.to_speech_statistic(statistic_);
     for (const auto k : packs(moment)) {
       const auto loud = frames * model_.loud_responsibility(k, statistic_[k]);
       loud_frames_[k] = keep * loud_frames_[k] + loud;

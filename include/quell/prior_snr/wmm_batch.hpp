@@ -76,7 +76,8 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
       }
     }
     for (Cell& cell : cells) {
-      for (const auto k : packs(cell.count)) cell.statistic[k] = model.speech_statistic(k, exp2(cell.statistic[k]));
+      for (const auto k : packs(cell.count)) cell.statistic[k] = exp2(cell.statistic[k]);
+      model.to_speech_statistic(cell.statistic);
     }
     return cells;
   }

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "quell/core/frame.hpp"
+#include "quell/detail/work_space.hpp"
 #include "quell/prior_snr/cardano.hpp"
 
 namespace quell {
@@ -48,14 +49,14 @@ class WmmModel {
 
   /// |Y|^(2 alpha), the squared magnitude, which the steps below take as `moment`.
   void measure(const Frame<T>& frame, Bins<T>& moment) const noexcept {
-    for (const auto k : packs(moment)) moment[k] = alpha_ * log2(frame.periodogram[k]);
-    for (const auto k : packs(moment)) moment[k] = exp2(moment[k]);
+    detail::raise_to_power(frame.periodogram, alpha_, moment);
   }
 
   /// Equations 27 and 28: moves the noise's time averages towards this frame.
   void average_noise(const Frame<T>& frame, T keep) noexcept {
+    detail::raise_to_power(frame.noise_psd, alpha_, cap_);
     for (const auto k : packs(cap_)) {
-      const auto moment = pow(frame.noise_psd[k], alpha_);
+      const Pack<T> moment = cap_[k];
       cap_[k] = peak_cap_ * moment;
       noise_moment_[k] = blend(noise_moment_[k], moment_gamma_ * moment, keep);
       mean_noise_[k] = blend(mean_noise_[k], frame.noise_psd[k], keep);
@@ -79,20 +80,29 @@ class WmmModel {
     const T quiet_level = least_magnitude_ / std::sqrt(detail::mean<T>(layout_.bins(), speech_moment));
     const T log_quiet_level = std::log2(quiet_level / speech_gamma_);
     const T per_alpha = 1 / alpha_;
+    // The first loop leaves logarithms, for the other two.
     for (const auto k : packs(normaliser)) {
       const auto log_noise = log2(mean_noise_[k]);
-      const auto noise_magnitude = exp2(half_alpha_ * log_noise);
+      quiet_mean_[k] = half_alpha_ * log_noise;
+      noise_rate[k] = per_alpha * log2(speech_moment(k)) - log_noise;
+    }
+    for (const auto k : packs(normaliser)) {
+      quiet_scale[k] = exp2(two_over_beta_ * (quiet_mean_[k] + log_quiet_level));
+      noise_rate[k] = exp2(noise_rate[k]);
+    }
+    for (const auto k : packs(normaliser)) {
+      const auto noise_magnitude = exp2(quiet_mean_[k]);
       normaliser[k] = 1 / sqrt(speech_moment(k));
       noise_mean_[k] = noise_gamma_ * noise_magnitude * normaliser[k];
       quiet_mean_[k] = quiet_level * noise_magnitude;
-      quiet_scale[k] = exp2(two_over_beta_ * (half_alpha_ * log_noise + log_quiet_level));
-      noise_rate[k] = exp2(per_alpha * log2(speech_moment(k)) - log_noise);
     }
   }
 
-  /// Equation 23, raised to 2 / beta: the statistic whose mean in a component is that component's scale.
-  QUELL_INLINE Pack<T> speech_statistic(PackIndex<T> k, Pack<T> magnitude) const noexcept {
-    return pow(max(magnitude * normaliser[k] - noise_mean_[k], quiet_mean_[k]), two_over_beta_);
+  /// Equation 23, raised to 2 / beta. It turns magnitudes into the statistic whose mean in a component is that
+  /// component's scale.
+  void to_speech_statistic(Bins<T>& values) const noexcept {
+    for (const auto k : packs(values)) values[k] = max(values[k] * normaliser[k] - noise_mean_[k], quiet_mean_[k]);
+    detail::raise_to_power(values, two_over_beta_, values);
   }
 
   /// Equation 22, from the odds, in which the densities' common factor cancels.
@@ -103,35 +113,48 @@ class WmmModel {
     return max(loud_weight[k] / (loud_weight[k] + (1 - loud_weight[k]) * scale_ratio * likelihood), 1e-12);
   }
 
-  /// Equation 24, which gives the normalised speech unit power, and K_2 / K_1 of equation 17.
+  /// Equation 24, which gives the normalised speech unit power. It ends a fit, so `estimate_snr` may follow.
   void adjust_weights() noexcept {
     const T per_gamma = 1 / speech_gamma_;
+    auto loud_power = work_.borrow();
+    detail::raise_to_power(loud_scale, beta_, loud_power);
     for (const auto k : packs(loud_weight)) {
       const auto quiet_power = square(quiet_mean_[k] * per_gamma);
-      const auto gap = pow(loud_scale[k], beta_) - quiet_power;
-      const auto weight = clamp((unit_power_ - quiet_power) / select(abs(gap) < 1e-30, 1e-30, gap), 1e-3, 1 - 1e-3);
-      const auto scale_ratio = ratio(loud_scale[k], quiet_scale[k]);
-      const auto quiet_share = (1 - weight) * scale_ratio;
-      loud_weight[k] = weight;
-      speech_rate_[k] = min((quiet_share * scale_ratio + weight) / ((quiet_share + weight) * loud_scale[k]), 1e30);
+      const auto gap = loud_power[k] - quiet_power;
+      loud_weight[k] = clamp((unit_power_ - quiet_power) / select(abs(gap) < 1e-30, 1e-30, gap), 1e-3, 1 - 1e-3);
     }
+    prepare_cubic();
   }
 
-  /// Equations 17 and 18. `frame.prior_snr` must hold what `measure` gave, and serves as work space. Short loops keep
-  /// more of their long chains of operations in flight than one would.
-  void estimate_snr(Frame<T>& frame) const noexcept {
+  /// Equations 17 and 18. `frame.prior_snr` must hold what `measure` gave, and serves as work space.
+  void estimate_snr(Frame<T>& frame) noexcept {
     Bins<T>& snr = frame.prior_snr;
-    const T two_over_alpha = 2 / alpha_;
-    for (const auto k : packs(snr)) {
-      const auto y_squared = min(snr[k] * square(normaliser[k]), 1e18);
-      snr[k] = wmm_cubic_root(y_squared * noise_rate[k], y_squared * speech_rate_[k]);
-    }
+    Bins<T>& v = snr;
+    auto r = work_.borrow();
+    for (const auto k : packs(snr)) v[k] = clamp(v_times_moment_[k] / snr[k], 1e-30, 1e15);
+    for (const auto k : packs(snr)) r[k] = detail::largest_wmm_root(u_[k], v[k]);
+    for (const auto k : packs(snr)) snr[k] = abs(mirrored_[k] - detail::middle_wmm_root(u_[k], v[k], r[k]));
+    const Pack<T> two_over_alpha = 2 / alpha_;
     for (const auto k : packs(snr)) snr[k] = max(two_over_alpha * log2(snr[k]), -64);
     for (const auto k : packs(snr))
       snr[k] = max(exp2(snr[k]) * ratio(frame.periodogram[k], frame.noise_psd[k]), min_snr_);
   }
 
  private:
+  /// The part of `wmm_cubic_root` that holds until the next fit. Its a and b are both in proportion to the moment.
+  void prepare_cubic() noexcept {
+    for (const auto k : packs(u_)) {
+      const auto scale_ratio = ratio(loud_scale[k], quiet_scale[k]);
+      const auto quiet_share = (1 - loud_weight[k]) * scale_ratio;
+      const auto speech_rate =  // K_2 / K_1
+          min((quiet_share * scale_ratio + loud_weight[k]) / ((quiet_share + loud_weight[k]) * loud_scale[k]), 1e30);
+      const auto per_rate = 1 / (speech_rate + noise_rate[k]);
+      u_[k] = min(speech_rate, noise_rate[k]) * per_rate;
+      v_times_moment_[k] = min(per_rate / square(normaliser[k]), 1e36);
+      mirrored_[k] = select(speech_rate < noise_rate[k], 1, 0);
+    }
+  }
+
   static WmmOptions checked(const WmmOptions& options) {
     detail::require_within(options.alpha, 0.2, 1.25, "alpha must be from 0.2 to 1.25");
     detail::require_within(options.beta, 1, 6, "beta must be from 1 to 6");
@@ -163,7 +186,10 @@ class WmmModel {
   Array mean_noise_ = array();    // lambda_N, averaged
   Array noise_mean_ = array();    // of the normalised noise magnitude
   Array quiet_mean_ = array();    // mu_1
-  Array speech_rate_ = array();   // K_2 / K_1
+  Array u_ = array();
+  Array v_times_moment_ = array();
+  Array mirrored_ = array();  // 1 where a and b are swapped, so that the root is 1 - t
+  detail::WorkSpace<T> work_{layout_.bins()};
 
  public:
   Array normaliser = array();   ///< 1 / sqrt(P_S)
