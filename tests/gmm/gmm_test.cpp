@@ -81,6 +81,27 @@ TEST_CASE("The sub-band rules are the MAP estimate and the CDF mapping") {
   CHECK(posterior(best) > std::max(posterior(best - 0.01), posterior(best + 0.01)));
 }
 
+TEMPLATE_TEST_CASE("Bins that are fitted side by side get what each would get alone", "", float, double) {
+  const FrameLayout layout = paper_layout();
+  SubbandFit<TestType> fit(layout, {.smoothing_ms = 0});
+  SubbandModel<TestType> alone(layout, {.smoothing_ms = 0});
+  std::vector histograms(257, LogPowerHistogram(2));
+  detail::FrameStorage<TestType> storage(layout);
+  Frame<TestType>& last = storage.frame();
+  run_frames(layout, talker(2) + white_noise(2, 0.003), fit, [&](const Frame<TestType>& frame) {
+    const Bins<TestType>& level_db = alone.measure(frame);
+    for (Index bin = 0; bin < 257; ++bin) histograms.data()[bin].add(level_db[bin]);
+    last.periodogram = 10 * frame.periodogram;
+  });
+  for (Index bin = 0; bin < 257; ++bin) alone.set_mixture(bin, fit_mixture(histograms.data()[bin]));
+
+  const auto total_over_noise = [&](const SubbandModel<TestType>& model) -> Eigen::ArrayXd {
+    FittedGmmSnr<TestType>(model).process(last);
+    return last.prior_snr.template cast<double>() + 1;
+  };
+  CHECK((total_over_noise(fit.model()) / total_over_noise(alone)).log().abs().maxCoeff() < 1e-3);
+}
+
 TEST_CASE("On line, the sub-band estimator comes near the whole-recording fit") {
   const Signal clean = talker(12);
   const Signal noisy = clean + white_noise(12, 0.03);

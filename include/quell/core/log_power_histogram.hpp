@@ -15,14 +15,14 @@ namespace quell {
 /// level is shared between its two nearest cells: that keeps the mean exact, and adds `added_variance()` on average.
 class LogPowerHistogram {
  public:
-  explicit LogPowerHistogram(double cell_db) : cell_db_(cell_db) {
+  explicit LogPowerHistogram(double cell_db) : cell_db_(cell_db), cells_per_db_(1 / cell_db) {
     detail::require_within(cell_db, 0.01, 10, "cell_db must be from 0.01 to 10");
-    counts_.resize(static_cast<std::size_t>(2 * reach_db / cell_db) + 2);
+    counts_.resize(static_cast<std::size_t>(2 * reach_db * cells_per_db_) + 2);
   }
 
   void add(double level_db) noexcept {
     if (empty()) origin_db_ = level_db - reach_db;
-    const double position = std::clamp(level_db - origin_db_, 0.0, 2 * reach_db) / cell_db_;
+    const double position = std::clamp(level_db - origin_db_, 0.0, 2 * reach_db) * cells_per_db_;
     const auto cell = static_cast<Index>(position);
     const double upper_share = position - static_cast<double>(cell);
     counts_.data()[cell] += 1 - upper_share;
@@ -50,6 +50,7 @@ class LogPowerHistogram {
   bool empty() const noexcept { return end_ == 0; }
   /// From the lowest cell in use to the highest.
   Index cells() const noexcept { return end_ - begin_; }
+  Index most_cells() const noexcept { return std::ssize(counts_); }
   double count(Index cell) const noexcept { return counts_.data()[begin_ + cell]; }
   double level_db(Index cell) const noexcept { return origin_db_ + static_cast<double>(begin_ + cell) * cell_db_; }
   double cell_db() const noexcept { return cell_db_; }
@@ -59,6 +60,7 @@ class LogPowerHistogram {
   static constexpr double reach_db = 150;
 
   double cell_db_;
+  double cells_per_db_;
   double origin_db_ = 0;
   Index begin_ = 0;
   Index end_ = 0;

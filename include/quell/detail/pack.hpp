@@ -69,6 +69,11 @@ struct Pack {
   QUELL_INLINE void store(T* to) const noexcept { eigen::pstoreu(to, packet); }
   QUELL_INLINE Pack reversed() const noexcept { return of(eigen::preverse(packet)); }
   QUELL_INLINE T first() const noexcept { return eigen::pfirst(packet); }
+  QUELL_INLINE T lane(Index i) const noexcept {
+    std::array<T, static_cast<std::size_t>(lanes)> values{};
+    store(values.data());
+    return values[static_cast<std::size_t>(i)];
+  }
   QUELL_INLINE T sum() const noexcept { return eigen::predux(packet); }
   QUELL_INLINE T largest() const noexcept { return eigen::predux_max(packet); }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "quell/core/log_power_histogram.hpp"
+#include "quell/detail/bin_math.hpp"
 
 namespace quell {
 
@@ -35,37 +36,123 @@ struct MixtureOptions {
 
 namespace detail {
 
-class Moments {
+/// Fits a mixture to each of several histograms at once, one in each lane. `count_of(cell)` gives their counts.
+template <class T, class CountOf>
+class MixtureLanes {
  public:
-  void add(double level_db, double count) noexcept {
-    count_ += count;
-    sum_ += count * level_db;
-    sum_of_squares_ += count * level_db * level_db;
+  /// `like` is any histogram with the same size of cell.
+  MixtureLanes(Index cells, CountOf count_of, const LogPowerHistogram& like, const MixtureOptions& options) noexcept
+      : cells_(cells),
+        count_of_(count_of),
+        cell_db_(static_cast<T>(like.cell_db())),
+        added_variance_(static_cast<T>(like.added_variance())),
+        min_variance_(static_cast<T>(options.min_variance)) {
+    fit(options.em_steps);
   }
-  double count() const noexcept { return count_; }
-  double mean() const noexcept { return sum_ / count_; }
-  double variance() const noexcept { return sum_of_squares_ / count_ - mean() * mean(); }
+
+  /// `histogram` is the one that filled this lane.
+  LogPowerMixture mixture(Index lane, const LogPowerHistogram& histogram) const noexcept {
+    const double origin_db = histogram.empty() ? 0 : histogram.level_db(0) + centre_db_.lane(lane);
+    const auto gaussian = [&](const Component& part) -> Gaussian {
+      return {part.count.lane(lane) / all_.count.lane(lane), origin_db + part.mean.lane(lane),
+              part.variance.lane(lane)};
+    };
+    const Gaussian all = gaussian(all_);
+    if (all.variance <= min_variance_ || least_count_.lane(lane) < 1e-9 * all_.count.lane(lane))
+      return {all, {0, all.mean_db, all.variance}};
+    const Gaussian low = gaussian(low_);
+    const Gaussian high = gaussian(high_);
+    return low.mean_db <= high.mean_db ? LogPowerMixture{low, high} : LogPowerMixture{high, low};
+  }
 
  private:
-  double count_ = 0;
-  double sum_ = 0;
-  double sum_of_squares_ = 0;
-};
+  static constexpr int k_means_steps = 6;
 
-/// The moments of the lower and the upper class, given each level's share in the upper.
-template <class UpperShare>
-std::pair<Moments, Moments> split(const LogPowerHistogram& histogram, UpperShare upper_share) noexcept {
-  std::pair<Moments, Moments> classes;
-  for (Index cell = 0; cell < histogram.cells(); ++cell) {
-    const double count = histogram.count(cell);
-    if (count == 0) continue;
-    const double level = histogram.level_db(cell);
-    const double upper = count * upper_share(level);
-    classes.first.add(level, count - upper);
-    classes.second.add(level, upper);
+  struct Component {
+    Pack<T> count;
+    Pack<T> mean;
+    Pack<T> variance;
+  };
+
+  struct Moments {
+    Pack<T> count = 1e-20;  // so that an empty class has a mean
+    Pack<T> sum = 0;
+    Pack<T> sum_of_squares = 0;
+
+    void add(Pack<T> level, Pack<T> more) noexcept {
+      count = count + more;
+      sum = sum + more * level;
+      sum_of_squares = sum_of_squares + more * square(level);
+    }
+  };
+
+  QUELL_FLATTEN void fit(int em_steps) noexcept {
+    const auto all_low = [](Pack<T> /*level*/) { return std::pair<Pack<T>, Pack<T>>(1, 0); };
+    split(all_low);
+    centre_db_ = low_.mean;  // levels are taken from here on, so that a variance in float does not cancel
+    split(all_low);
+    all_ = high_ = low_;
+    least_count_ = all_.count;
+    for (int step = -k_means_steps; step < em_steps; ++step) {
+      step < 0 ? k_means_step() : em_step();
+      least_count_ = min(least_count_, min(low_.count, high_.count));
+    }
   }
-  return classes;
-}
+
+  // A cell is cut at the boundary, so that the result does not jump when the boundary crosses one.
+  void k_means_step() noexcept {
+    split([boundary = 0.5 * (low_.mean + high_.mean), per_cell = 1 / cell_db_](Pack<T> level) {
+      const auto high = clamp((level - boundary) * per_cell + 0.5, 0, 1);
+      return std::pair(1 - high, high);
+    });
+  }
+
+  void em_step() noexcept {
+    const auto log_peak_odds = log2(ratio(low_.count, high_.count) * sqrt(high_.variance / low_.variance));
+    const auto fall = [](const Component& part) {  // of the density from its peak, in octaves
+      return [mean = part.mean, rate = 0.5 * std::numbers::log2e / part.variance](Pack<T> level) {
+        return rate * square(level - mean);
+      };
+    };
+    split([&, low_fall = fall(low_), high_fall = fall(high_)](Pack<T> level) {
+      const auto odds = exp2(clamp(log_peak_odds + high_fall(level) - low_fall(level), -40, 40));
+      const auto high = 1 / (1 + odds);
+      return std::pair(odds * high, high);
+    });
+  }
+
+  /// Estimates both components anew, given each level's shares in the lower and the higher.
+  template <class Shares>
+  void split(Shares shares) noexcept {
+    Moments low;
+    Moments high;
+    Pack<T> level = 0 - centre_db_;
+    for (Index cell = 0; cell < cells_; ++cell, level = level + cell_db_) {
+      const Pack<T> count = count_of_(cell);
+      const auto [low_share, high_share] = shares(level);
+      low.add(level, count * low_share);
+      high.add(level, count * high_share);
+    }
+    low_ = component(low);
+    high_ = component(high);
+  }
+
+  Component component(const Moments& part) const noexcept {
+    const auto mean = part.sum / part.count;
+    return {part.count, mean, max(part.sum_of_squares / part.count - square(mean) - added_variance_, min_variance_)};
+  }
+
+  Index cells_;
+  CountOf count_of_;
+  T cell_db_;
+  T added_variance_;
+  T min_variance_;
+  Pack<T> centre_db_ = 0;  // over the lowest cell
+  Pack<T> least_count_ = 0;
+  Component all_{};
+  Component low_{};
+  Component high_{};
+};
 
 }  // namespace detail
 
@@ -74,37 +161,9 @@ std::pair<Moments, Moments> split(const LogPowerHistogram& histogram, UpperShare
 /// Levels that form one cluster, so that they vary no more than the least variance or leave a component empty, are all
 /// noise: both components then have the same mean and variance, and `noisy_speech` has no weight.
 inline LogPowerMixture fit_mixture(const LogPowerHistogram& histogram, const MixtureOptions& options = {}) noexcept {
-  const detail::Moments all = detail::split(histogram, [](double) { return 0.0; }).first;
-  if (all.count() <= 0) return {{1, 0, options.min_variance}, {0, 0, options.min_variance}};
-  const auto gaussian = [&](const detail::Moments& part) -> Gaussian {
-    const double variance = std::max(part.variance() - histogram.added_variance(), options.min_variance);
-    return {part.count() / all.count(), part.mean(), variance};
-  };
-  const LogPowerMixture one_cluster{gaussian(all), {0, all.mean(), gaussian(all).variance}};
-  if (one_cluster.noise.variance <= options.min_variance) return one_cluster;
-
-  constexpr int k_means_steps = 6;
-  LogPowerMixture mixture{one_cluster.noise, one_cluster.noise};
-  for (int step = -k_means_steps; step < options.em_steps; ++step) {
-    const Gaussian low = mixture.noise;
-    const Gaussian high = mixture.noisy_speech;
-    // A cell is cut at the boundary, so that the result does not jump when the boundary crosses one.
-    const auto nearer_to_high = [&, boundary = (low.mean_db + high.mean_db) / 2](double level) {
-      return std::clamp((level - boundary) / histogram.cell_db() + 0.5, 0.0, 1.0);
-    };
-    const double peak_odds = low.weight / high.weight * std::sqrt(high.variance / low.variance);
-    const auto responsibility = [&](double level) {
-      const double from_low = (level - low.mean_db) * (level - low.mean_db) / low.variance;
-      const double from_high = (level - high.mean_db) * (level - high.mean_db) / high.variance;
-      return 1 / (1 + peak_odds * std::exp(std::clamp((from_high - from_low) / 2, -60.0, 60.0)));
-    };
-    const auto [lower, upper] =
-        step < 0 ? detail::split(histogram, nearer_to_high) : detail::split(histogram, responsibility);
-    if (std::min(lower.count(), upper.count()) < 1e-9 * all.count()) return one_cluster;
-    mixture = {gaussian(lower), gaussian(upper)};
-  }
-  if (mixture.noise.mean_db > mixture.noisy_speech.mean_db) std::swap(mixture.noise, mixture.noisy_speech);
-  return mixture;
+  const auto count_of = [&](Index cell) { return Pack<double>(histogram.count(cell)); };
+  return detail::MixtureLanes<double, decltype(count_of)>(histogram.cells(), count_of, histogram, options)
+      .mixture(0, histogram);
 }
 
 }  // namespace quell

@@ -40,8 +40,12 @@ class GmmSnr : public Stage<T, Field::none, Field::noise_psd | Field::prior_snr>
 
   void process(Frame<T>& frame) noexcept {
     fit_.process(frame);
-    const Index step = frames_seen_ == 0 ? 1 : turns_;
-    for (Index bin = frames_seen_++ % turns_; bin < this->layout().bins(); bin += step) fit_.refit(bin, keep_);
+    // The turns go to whole packs of the widest kind, so that every build refits a bin in the same frame.
+    const Index bins = this->layout().bins();
+    const auto first_bin = [&](Index turn) { return std::min(detail::padded_size(turn * bins / turns_), bins); };
+    const Index turn = frames_seen_ % turns_;
+    fit_.refit(first_bin(turn), frames_seen_ == 0 ? bins : first_bin(turn + 1), keep_);
+    ++frames_seen_;
     fit_.running_model().estimate_snr(frame);
   }
 

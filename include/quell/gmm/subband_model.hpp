@@ -88,7 +88,8 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
   explicit SubbandFit(const FrameLayout& layout, const SubbandOptions& options = {})
       : SubbandFit::Stage(layout),
         model_(layout, options),
-        histograms_(static_cast<std::size_t>(layout.bins()), LogPowerHistogram(2)) {}
+        histograms_(static_cast<std::size_t>(layout.bins()), LogPowerHistogram(2)),
+        counts_(histograms_.front().most_cells() * detail::max_lanes) {}
 
   void process(Frame<T>& frame) noexcept {
     const Bins<T>& level_db = model_.measure(frame);
@@ -100,10 +101,10 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
     for (LogPowerHistogram& histogram : histograms_) histogram.clear();
   }
 
-  /// Fits one bin to its levels so far, which then count only `keep` times as much.
-  void refit(Index bin, double keep) noexcept {
-    model_.set_mixture(bin, fit_mixture(histograms_.data()[bin]));
-    histograms_.data()[bin].forget(keep);
+  /// Fits the bins from `begin` to `end` to their levels so far, which then count only `keep` times as much.
+  void refit(Index begin, Index end, double keep) noexcept {
+    fit(begin, end, model_, counts_);
+    for (Index bin = begin; bin < end; ++bin) histograms_.data()[bin].forget(keep);
   }
 
   /// As the calls to `refit` have left it.
@@ -112,14 +113,33 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
   SubbandModel<T> model() const {
     SubbandModel<T> model = model_;
     model.restart_smoothing();
-    for (Index bin = 0; bin < this->layout().bins(); ++bin)
-      model.set_mixture(bin, fit_mixture(histograms_.data()[bin]));
+    detail::PaddedArray<T> counts = counts_;
+    fit(0, this->layout().bins(), model, counts);
     return model;
   }
 
  private:
+  void fit(Index begin, Index end, SubbandModel<T>& model, Bins<T>& counts) const noexcept {
+    constexpr Index lanes = Pack<T>::lanes;
+    for (Index first = begin; first < end; first += lanes) {
+      const LogPowerHistogram* const histograms = histograms_.data() + first;
+      const Index used = std::min(lanes, end - first);
+      Index cells = 0;
+      for (Index lane = 0; lane < used; ++lane) cells = std::max(cells, histograms[lane].cells());
+      std::fill_n(counts.data(), cells * lanes, T(0));
+      for (Index lane = 0; lane < used; ++lane) {
+        for (Index cell = 0; cell < histograms[lane].cells(); ++cell)
+          counts[cell * lanes + lane] = static_cast<T>(histograms[lane].count(cell));
+      }
+      const auto count_of = [&](Index cell) { return Pack<T>::load(counts.data() + cell * lanes); };
+      const detail::MixtureLanes<T, decltype(count_of)> fits(cells, count_of, *histograms, {});
+      for (Index lane = 0; lane < used; ++lane) model.set_mixture(first + lane, fits.mixture(lane, histograms[lane]));
+    }
+  }
+
   SubbandModel<T> model_;
   std::vector<LogPowerHistogram> histograms_;
+  detail::PaddedArray<T> counts_;  // work space: one pack of histograms, side by side
 };
 
 }  // namespace quell
