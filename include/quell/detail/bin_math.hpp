@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "quell/detail/bins.hpp"
+#include "quell/detail/shuffle.hpp"
 
 namespace quell::detail {
 

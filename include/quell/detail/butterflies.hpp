@@ -5,7 +5,7 @@
 #include <array>
 #include <numbers>
 
-#include "quell/detail/pack.hpp"
+#include "quell/detail/shuffle.hpp"
 
 namespace quell::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // The only header that reaches into Eigen::internal. Eigen chooses the instruction set; this file puts operators on its
-// packets, and adds the three things that it lacks: a cheap log2, a cheap exp2 and shuffles.
+// packets, and adds a log2 and an exp2 that cost far less than its own.
 
 // pkg-config does not mark Eigen as a system header, and g++ 12 reports its AVX-512 code even if it is one.
 #if defined(__GNUC__)
@@ -19,11 +19,12 @@
 #endif
 
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <numbers>
 #include <type_traits>
-#include <utility>
 
 // At -O2 compilers inline little, and one call left in a loop costs more than its arithmetic.
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
@@ -107,6 +108,19 @@ QUELL_INLINE Pack<T> polynomial(Pack<T> x, double c0, Higher... higher) noexcept
   }
 }
 
+/// Maps the bits of each lane. Eigen 3.4 has no packets of 64-bit integers, but compilers do.
+template <class Function>
+QUELL_INLINE Pack<double> with_bits(Pack<double> x, Function function) noexcept {
+#if defined(__GNUC__)
+  using Bits [[gnu::vector_size(sizeof x)]] = std::uint64_t;
+  return std::bit_cast<Pack<double>>(function(std::bit_cast<Bits>(x)));
+#else
+  auto bits = std::bit_cast<std::array<std::uint64_t, Pack<double>::lanes>>(x);
+  for (std::uint64_t& lane : bits) lane = function(lane);
+  return std::bit_cast<Pack<double>>(bits);
+#endif
+}
+
 // A packet type loses its may_alias attribute as a template argument, which is harmless here.
 #if defined(__GNUC__)
 #pragma GCC diagnostic push
@@ -116,7 +130,7 @@ QUELL_INLINE Pack<T> polynomial(Pack<T> x, double c0, Higher... higher) noexcept
 template <class T>
 inline constexpr bool is_float_register = std::same_as<T, float> && (Pack<T>::lanes > 1);
 
-/// log2 of a positive normal number. In float the absolute error is under 2e-5, at a third of the cost of Eigen's.
+/// log2 of a positive normal number. The absolute error is under 2e-5 in float and 1e-13 in double.
 template <class T>
 QUELL_INLINE Pack<T> log2(Pack<T> x) noexcept {
   using Packet = typename Pack<T>::Packet;
@@ -128,12 +142,21 @@ QUELL_INLINE Pack<T> log2(Pack<T> x) noexcept {
     const auto m = Pack<T>::of(eigen::por(fraction_bits, Pack<T>(1).packet)) - 1;
     return multiply_add(polynomial(m, 1.441965613, -0.7096627872, 0.4175956783, -0.1962695093, 0.04638530716), m,
                         exponent);
+  } else if constexpr (std::same_as<T, double>) {
+    // The exponent's 11 bits become the leading bits of the fraction of 2048, where they count in ones.
+    const auto exponent = with_bits(x, [](auto bits) { return bits >> 52 << 41 | 0x40a0'0000'0000'0000U; }) - 3070.5;
+    const auto m = with_bits(x, [](auto bits) { return (bits & 0x000f'ffff'ffff'ffffU) | 0x3ff0'0000'0000'0000U; });
+    const auto s = (m - std::numbers::sqrt2) / (m + std::numbers::sqrt2);
+    return multiply_add(polynomial(s * s, 2.8853900817778495, 0.9617966941136604, 0.5770779425106762,
+                                   0.4122092250910418, 0.31990713051143765, 0.28287665699796494),
+                        s, exponent);
   } else {
     return Pack<T>::of(eigen::plog(x.packet)) * std::numbers::log2e;
   }
 }
 
-/// 2^x, held within 2^+-120 so that it is never subnormal or infinite. In float the relative error is under 1e-5.
+/// 2^x, held within 2^+-120 so that it is never subnormal or infinite. The relative error is under 1e-5 in float and
+/// 1e-13 in double.
 template <class T>
 QUELL_INLINE Pack<T> exp2(Pack<T> x) noexcept {
   using Packet = typename Pack<T>::Packet;
@@ -145,6 +168,12 @@ QUELL_INLINE Pack<T> exp2(Pack<T> x) noexcept {
     const auto fraction = biased - Pack<T>::of(eigen::pcast<Integers, Packet>(whole));
     const auto power = Pack<T>::of(eigen::preinterpret<Packet>(eigen::plogical_shift_left<23>(whole)));
     return power * polynomial(fraction, 1, 0.6930448448, 0.2412802053, 0.0522424735, 0.01342668459);
+  } else if constexpr (std::same_as<T, double>) {
+    const auto whole = with_bits(x + 3071.5, [](auto bits) { return bits >> 41 << 41; });  // see log2
+    const auto power = with_bits(whole, [](auto bits) { return bits << 11; });
+    return power * polynomial(x - (whole - 3071), 1.000000000000014, 0.6931471805599526, 0.24022650695631514,
+                              0.05550410866428854, 0.009618129195951041, 0.001333355825801874, 0.00015403432339553542,
+                              1.5252640059770786e-05, 1.3259945262689143e-06, 1.0212097549811005e-07);
   } else {
     return Pack<T>::of(eigen::pexp((x * std::numbers::ln2).packet));
   }
@@ -153,44 +182,6 @@ QUELL_INLINE Pack<T> exp2(Pack<T> x) noexcept {
 #if defined(__GNUC__)
 #pragma GCC diagnostic pop
 #endif
-
-/// Lane i of the result is lane `pick(i)` of a followed by b. Eigen has no such shuffle, but compilers do.
-template <auto pick, class T>
-QUELL_INLINE Pack<T> shuffle(Pack<T> a, Pack<T> b) noexcept {
-  constexpr auto lanes = static_cast<std::size_t>(Pack<T>::lanes);
-#if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 12)
-  if constexpr (lanes > 1) {
-    return [&]<std::size_t... i>(std::index_sequence<i...>) {
-      return Pack<T>::of(__builtin_shufflevector(a.packet, b.packet, pick(static_cast<Index>(i))...));
-    }
-    (std::make_index_sequence<lanes>{});
-  }
-#endif
-  std::array<T, 2 * lanes> both{};
-  std::array<T, lanes> picked{};
-  a.store(both.data());
-  b.store(both.data() + lanes);
-  for (std::size_t i = 0; i < lanes; ++i) picked[i] = both[static_cast<std::size_t>(pick(static_cast<Index>(i)))];
-  return Pack<T>::load(picked.data());
-}
-
-/// Takes `run` lanes from a, then `run` from b, and so on, until both packs are used up.
-template <Index run, class T>
-QUELL_INLINE std::array<Pack<T>, 2> interleave(Pack<T> a, Pack<T> b) noexcept {
-  if constexpr (run >= Pack<T>::lanes) {
-    return {a, b};
-  } else {
-    constexpr auto low = [](Index i) { return i / (2 * run) * run + i % run + i / run % 2 * Pack<T>::lanes; };
-    constexpr auto high = [](Index i) { return decltype(low){}(i + Pack<T>::lanes); };
-    return {shuffle<low>(a, b), shuffle<high>(a, b)};
-  }
-}
-
-/// Undoes `interleave<1>`: the even lanes of a and b, then the odd ones.
-template <class T>
-QUELL_INLINE std::array<Pack<T>, 2> deinterleave(Pack<T> a, Pack<T> b) noexcept {
-  return {shuffle<[](Index i) { return 2 * i; }>(a, b), shuffle<[](Index i) { return 2 * i + 1; }>(a, b)};
-}
 
 }  // namespace detail
 }  // namespace quell

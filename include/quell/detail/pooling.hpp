@@ -3,6 +3,7 @@
 // Between bins and pools, which each stand for a run of neighbouring bins. A run's length is a power of two.
 
 #include "quell/detail/bins.hpp"
+#include "quell/detail/shuffle.hpp"
 
 namespace quell::detail {
 
