@@ -238,9 +238,9 @@ TEST_CASE("A mono stream holds at most 48 kB at 16 kHz, and little more at 48 kH
     const Denoiser<float> denoiser({.sample_rate = sample_rate});
     return allocations_in([&] { CHECK(std::make_unique<Denoiser<float>>(denoiser)->channels() == 1); }).bytes;
   };
-  constexpr std::size_t shared_tables = 9000;  // the windows and the twiddles
+  constexpr std::size_t shared_tables = 11500;  // the windows, the twiddles and the stages' constants
   CHECK(bytes_at(16000) + shared_tables <= 48000);
-  CHECK(bytes_at(48000) <= 44000);  // so that 500 fit in a server's cache
+  CHECK(bytes_at(48000) <= 38000);  // so that 500 fit in a server's cache
 }
 
 }  // namespace

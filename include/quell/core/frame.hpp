@@ -42,7 +42,7 @@ struct Frame {
     Bins<T> imag;
   };
 
-  Spectrum spectrum;           ///< Y
+  Spectrum spectrum;           ///< Y, which lasts only while the frame is being processed
   Bins<T> periodogram;         ///< |Y|^2, always positive and finite
   Bins<T> noise_psd;           ///< lambda_N
   Bins<T> prior_snr;           ///< xi, the expected speech power over lambda_N
@@ -64,17 +64,15 @@ T mean_over_spectrum(const FrameLayout& layout, const Bins<T>& bins) noexcept {
 
 namespace detail {
 
-/// A Frame that owns its arrays.
+/// A Frame that owns its arrays, but for the spectrum.
 template <class T>
 class FrameStorage {
  public:
   explicit FrameStorage(const FrameLayout& layout)
-      : values_(2 * padded_size(layout.spectrum_bins()) + 6 * padded_size(layout.bins())),
-        frame_(view(layout.spectrum_bins(), layout.bins())) {
+      : values_(arrays * padded_size(layout.bins())), frame_(view(layout.bins())) {
     reset();
   }
-  FrameStorage(const FrameStorage& other)
-      : values_(other.values_), frame_(view(other.frame_.spectrum.real.size(), other.frame_.gain.size())) {
+  FrameStorage(const FrameStorage& other) : values_(other.values_), frame_(view(other.frame_.gain.size())) {
     frame_.index = other.frame_.index;
   }
   FrameStorage(FrameStorage&&) noexcept = default;
@@ -90,23 +88,16 @@ class FrameStorage {
 
   void reset() noexcept {
     values_.fill(1);  // harmless in any formula, so pad lanes never hold a NaN
-    // The spectrum's pad lanes are scaled in every frame and never set, so anything but 0 would fade to subnormal.
-    for (Bins<T>* const bins : {&frame_.spectrum.real, &frame_.spectrum.imag, &frame_.enhanced_power})
-      detail::fill(*bins, 0);
+    detail::fill(frame_.enhanced_power, 0);
     frame_.index = -1;
   }
 
  private:
-  Frame<T> view(Index spectrum_bins, Index bins) noexcept {
-    T* unused = values_.data();
-    const auto next = [&](Index size) { return Bins<T>(std::exchange(unused, unused + padded_size(size)), size); };
-    return {{next(spectrum_bins), next(spectrum_bins)},
-            next(bins),
-            next(bins),
-            next(bins),
-            next(bins),
-            next(bins),
-            next(bins)};
+  static constexpr Index arrays = 6;
+
+  Frame<T> view(Index bins) noexcept {
+    const auto array = [&](Index n) { return Bins<T>(values_.data() + n * padded_size(bins), bins); };
+    return {{{nullptr, 0}, {nullptr, 0}}, array(0), array(1), array(2), array(3), array(4), array(5)};
   }
 
   PaddedArray<T> values_;

@@ -34,8 +34,8 @@ class WorkSpace {
   PaddedArray<T> large_;
 };
 
-/// For the samples of a frame: on the stack up to 32 ms at 48 kHz, with a pack to spare.
+/// For the padded samples or spectrum of a frame: on the stack up to 32 ms at 48 kHz.
 template <class T>
-using FrameWorkSpace = WorkSpace<T, 1536 + max_lanes>;
+using FrameWorkSpace = WorkSpace<T, 1536 + 2 * max_lanes>;
 
 }  // namespace quell::detail

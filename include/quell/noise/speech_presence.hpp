@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 #include "quell/core/processor.hpp"
@@ -47,7 +46,9 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
         speech_weight_(layout.bins_up_to(4000)),
         noise_(layout.bins()),
         presence_(layout.bins()),
-        minima_{noise_, noise_, noise_} {
+        minimum_(layout.bins()),
+        last_minimum_(layout.bins()),
+        earlier_minimum_(layout.bins()) {
     detail::require_within(options.follow_ms, 1, 60000, "follow_ms must be from 1 to 60000");
     detail::require_within(options.rise_db_per_s, 0, 100, "rise_db_per_s must be from 0 to 100");
     detail::require_within(options.ceiling_db, 0, 100, "ceiling_db must be from 0 to 100");
@@ -87,10 +88,10 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     for (const auto k : packs(noise_)) {
       const auto averaged = blend(frame.periodogram[k], noise_[k], follow_ * (1 - presence_[k]));
       const auto risen = averaged * (1 + rise_ * min(2 * excess[k], 1));
-      minima_[0][k] = min(minima_[0][k], power[k]);
+      minimum_[k] = min(minimum_[k], power[k]);
       // A pooled bin scatters less than a fine one, so its minimum lies about 6 dB nearer to its mean.
       const T over_minimum = k.first < fine_bins ? over_minimum_ : over_minimum_ / 4;
-      const auto least = over_minimum * min(minima_[0][k], min(minima_[1][k], minima_[2][k]));
+      const auto least = over_minimum * min(minimum_[k], earlier_minimum_[k]);
       noise_[k] = min(max(risen, least), ceiling_ * power[k]);
       frame.noise_psd[k] = noise_[k];
       frame.speech_probability[k] = presence_[k];
@@ -111,13 +112,16 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     const Index hum_bins = this->layout().bins_up_to(100);
     for (const auto k : packs(noise_)) noise_[k] = noise_[k] * select(detail::bin_numbers(k) < hum_bins, 1, doubt);
     presence_.fill(0);
-    for (auto& minimum : minima_) minimum.fill(0);
+    minimum_.fill(0);
+    last_minimum_.fill(0);
   }
 
   void start_minimum() noexcept {
-    detail::copy(minima_[1], minima_[2]);
-    detail::copy(minima_[0], minima_[1]);
-    minima_[0].fill(T(1e30));
+    for (const auto k : packs(minimum_)) {
+      earlier_minimum_[k] = min(last_minimum_[k], minimum_[k]);
+      last_minimum_[k] = minimum_[k];
+      minimum_[k] = 1e30;
+    }
   }
 
   SpeechPresenceOptions options_;
@@ -129,7 +133,9 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
   detail::PaddedArray<T> speech_weight_;
   detail::PaddedArray<T> noise_;
   detail::PaddedArray<T> presence_;
-  std::array<detail::PaddedArray<T>, 3> minima_;  // of half a second each, the newest first
+  detail::PaddedArray<T> minimum_;          // of this half second
+  detail::PaddedArray<T> last_minimum_;     // of the one before
+  detail::PaddedArray<T> earlier_minimum_;  // of the two before
   std::int64_t frames_seen_ = 0;
 };
 

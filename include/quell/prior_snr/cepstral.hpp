@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "quell/core/processor.hpp"
 #include "quell/detail/fft.hpp"
@@ -28,6 +29,8 @@ struct CepstralOptions {
   double pitch_softness = 0.12;
   /// Deepens the harmonics by this share, since noise fills the valleys between them.
   double pitch_boost = 1.1;
+
+  bool operator==(const CepstralOptions&) const = default;
 };
 
 /// The a priori SNR by smoothing in the cepstrum (after Breithaupt, Gerkmann and Martin 2008).
@@ -42,20 +45,10 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
       : CepstralSnr::Stage(layout),
         options_(checked(options)),
         fft_(detail::shared_table<detail::RealFft<T>>(cepstrum_size(layout))),
+        quefrencies_(detail::shared_table<Quefrencies>(std::pair(layout, options))),
         floor_(static_cast<T>(detail::db_to_power(options.floor_db))),
         pitch_keep_(static_cast<T>(layout.keep(options.pitch_ms))),
-        release_(static_cast<T>(layout.keep(options.pitch_release_ms))) {
-    const double quefrencies_per_ms = static_cast<double>(fft_->size()) * layout.bin_width_hz() / 1000;
-    for (Index q = 0; q < resting_keep_.size(); ++q) {
-      const double ms = static_cast<double>(q) / quefrencies_per_ms;
-      const double fine = std::clamp((ms - options.envelope_quefrency_ms) * quefrencies_per_ms + 0.5, 0.0, 1.0);
-      resting_keep_[q] = ms < level_quefrency_ms
-                             ? 0
-                             : static_cast<T>(std::lerp(layout.keep(options.envelope_ms),
-                                                        layout.keep(options.fine_structure_ms), fine));
-      is_pitch_range_[q] = ms >= 2.5 && ms <= 14.4;  // 400 to 70 Hz
-    }
-  }
+        release_(static_cast<T>(layout.keep(options.pitch_release_ms))) {}
 
   void process(Frame<T>& frame) noexcept {
     Bins<T>& log_snr = frame.prior_snr;
@@ -88,6 +81,26 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   /// The overall level and tilt are not smoothed at all.
   static constexpr double level_quefrency_ms = 0.16;
 
+  struct Quefrencies {
+    detail::PaddedArray<T> resting_keep;
+    detail::PaddedArray<T> is_pitch_range;
+
+    explicit Quefrencies(const std::pair<FrameLayout, CepstralOptions>& key)
+        : resting_keep(cepstrum_size(key.first) / 2 + 1), is_pitch_range(resting_keep.size()) {
+      const auto& [layout, options] = key;
+      const double quefrencies_per_ms = static_cast<double>(cepstrum_size(layout)) * layout.bin_width_hz() / 1000;
+      for (Index q = 0; q < resting_keep.size(); ++q) {
+        const double ms = static_cast<double>(q) / quefrencies_per_ms;
+        const double fine = std::clamp((ms - options.envelope_quefrency_ms) * quefrencies_per_ms + 0.5, 0.0, 1.0);
+        resting_keep[q] = ms < level_quefrency_ms
+                              ? 0
+                              : static_cast<T>(std::lerp(layout.keep(options.envelope_ms),
+                                                         layout.keep(options.fine_structure_ms), fine));
+        is_pitch_range[q] = ms >= 2.5 && ms <= 14.4;  // 400 to 70 Hz
+      }
+    }
+  };
+
   static CepstralOptions checked(const CepstralOptions& options) {
     detail::require_within(options.oversubtraction, 0, 100, "oversubtraction must be from 0 to 100");
     detail::require_within(options.floor_db, -60, 20, "floor_db must be from -60 to 20");
@@ -107,13 +120,15 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
 
   // The cepstrum is even, so its first half, doubled, has the same real spectrum.
   void smooth_cepstrum(Bins<T> cepstrum, Bins<T> peaks) noexcept {
+    const Bins<T> resting_keep = quefrencies_->resting_keep;
+    const Bins<T> is_pitch_range = quefrencies_->is_pitch_range;
     const Index half = peaks.size() - 1;
     const T scale = 1 / static_cast<T>(half);
     // A flat spectrum has a cepstrum of zeros, and the offset keeps its average from fading into subnormal numbers.
     for (const auto q : packs(peaks)) peaks[q] = cepstrum[q] = scale * cepstrum[q] + 1e-12;
     if (!started_) {
       detail::copy(cepstrum, smoothed_);
-      detail::copy(resting_keep_, keep_);
+      detail::copy(resting_keep, keep_);
       started_ = true;
     }
     detail::smooth_across_bins(peaks);
@@ -123,8 +138,8 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     const Pack<T> per_softness = 1 / options_.pitch_softness;
     const Pack<T> boost = options_.pitch_boost;
     for (const auto q : packs(peaks)) {
-      const auto pitch = is_pitch_range_[q] * clamp((peaks[q] - threshold) * per_softness + 0.5, 0, 1);
-      keep_[q] = min(blend(keep_[q], resting_keep_[q], release_), blend(Pack<T>(pitch_keep_), resting_keep_[q], pitch));
+      const auto pitch = is_pitch_range[q] * clamp((peaks[q] - threshold) * per_softness + 0.5, 0, 1);
+      keep_[q] = min(blend(keep_[q], resting_keep[q], release_), blend(Pack<T>(pitch_keep_), resting_keep[q], pitch));
       smoothed_[q] = blend(smoothed_[q], cepstrum[q], keep_[q]);
       cepstrum[q] = smoothed_[q] * (2 + 2 * boost * pitch);
     }
@@ -133,17 +148,14 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     std::fill(cepstrum.data() + half + 1, cepstrum.data() + 2 * half, T(0));
   }
 
-  detail::PaddedArray<T> half_array() const { return detail::PaddedArray<T>(fft_->size() / 2 + 1); }
-
   CepstralOptions options_;
   std::shared_ptr<const detail::RealFft<T>> fft_;
+  std::shared_ptr<const Quefrencies> quefrencies_;
   T floor_;
   T pitch_keep_;
   T release_;
-  detail::PaddedArray<T> resting_keep_ = half_array();
-  detail::PaddedArray<T> is_pitch_range_ = half_array();
-  detail::PaddedArray<T> keep_ = half_array();
-  detail::PaddedArray<T> smoothed_ = half_array();
+  detail::PaddedArray<T> keep_{fft_->size() / 2 + 1};
+  detail::PaddedArray<T> smoothed_{keep_.size()};
   detail::WorkSpace<T> real_{keep_.size()};
   detail::WorkSpace<T> imag_{keep_.size()};
   detail::WorkSpace<T> cepstrum_{fft_->size()};

@@ -39,6 +39,7 @@ class Analyzer {
         windows_(detail::shared_table<WindowPair<T>>(layout)),
         history_(layout.window_size() + detail::max_lanes),
         windowed_(layout.fft_size()),
+        spectrum_(spectrum_room(layout)),
         storage_(layout) {}
 
   /// Calls `on_frame(Frame<T>&)` for each frame of sound that these samples complete. For one channel of interleaved
@@ -46,12 +47,14 @@ class Analyzer {
   template <class OnFrame>
   void push(std::span<const T> samples, OnFrame&& on_frame, Index stride = 1) {
     const Index count = (std::ssize(samples) + stride - 1) / stride;
+    auto spectrum = spectrum_.borrow();
     for (Index at = 0; at < count;) {
       const Index step = std::min(samples_wanted(), count - at);
       write(samples.data() + at * stride, stride, step);
       at += step;
-      if (samples_wanted() == 0 && analyze() == Content::sound) on_frame(frame());
+      if (samples_wanted() == 0 && analyze(spectrum.data()) == Content::sound) on_frame(frame());
     }
+    place_spectrum(nullptr, 0);
   }
 
   /// How many more samples complete the hop.
@@ -64,8 +67,14 @@ class Analyzer {
     written_ += count;
   }
 
-  /// Makes the next frame, once the hop is complete.
-  Content analyze() noexcept {
+  /// How many values `analyze` needs for the spectrum.
+  static Index spectrum_room(const FrameLayout& layout) noexcept {
+    return 2 * detail::padded_size(layout.spectrum_bins());
+  }
+
+  /// Makes the next frame, once the hop is complete. The caller lends the room for its spectrum.
+  Content analyze(T* spectrum) noexcept {
+    place_spectrum(spectrum, layout_.spectrum_bins());
     detail::screen_samples(newest_hop(), layout_.hop_size());
     const T filled = filled_share();
     // The trackers start from their first frame, which must therefore be whole.
@@ -103,6 +112,12 @@ class Analyzer {
  private:
   T* newest_hop() noexcept { return history_.data() + layout_.window_size() - layout_.hop_size(); }
 
+  void place_spectrum(T* room, Index bins) noexcept {
+    // Assigning a Map would copy its values, not rebind it.
+    std::construct_at(&frame().spectrum.real, room, bins);
+    std::construct_at(&frame().spectrum.imag, room + detail::padded_size(bins), bins);
+  }
+
   /// The share of the window's energy between its first and last sample that is not zero.
   T filled_share() const noexcept {
     const Index size = layout_.window_size();
@@ -123,7 +138,10 @@ class Analyzer {
     const Bins<T> history = history_;
     for (const auto k : packs(window)) windowed[k] = history[k] * window[k];
     std::fill(windowed.data() + window.size(), windowed.data() + windowed.size(), T(0));
-    fft_->forward(windowed.data(), {frame().spectrum.real.data(), frame().spectrum.imag.data()});
+    const detail::SplitComplex<T> spectrum{frame().spectrum.real.data(), frame().spectrum.imag.data()};
+    for (T* const part : {spectrum.real, spectrum.imag})
+      std::fill_n(part + layout_.fft_size() / 2, detail::max_lanes, T(0));  // the pad lanes
+    fft_->forward(windowed.data(), spectrum);
   }
 
   QUELL_FLATTEN void measure_periodogram(T scale) noexcept {
@@ -151,6 +169,7 @@ class Analyzer {
   std::shared_ptr<const WindowPair<T>> windows_;
   detail::PaddedArray<T> history_;
   detail::FrameWorkSpace<T> windowed_;
+  detail::FrameWorkSpace<T> spectrum_;  // for `push`
   detail::FrameStorage<T> storage_;
   Index written_ = 0;
   bool started_ = false;

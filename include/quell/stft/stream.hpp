@@ -10,6 +10,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/detail/require.hpp"
 #include "quell/detail/samples.hpp"
+#include "quell/detail/work_space.hpp"
 #include "quell/stft/analyzer.hpp"
 #include "quell/stft/synthesizer.hpp"
 
@@ -46,8 +47,9 @@ class Stream {
   /// For channels whose chains differ, as when each has its own fitted model.
   template <std::invocable<int> MakeChain>
   Stream(const FrameLayout& layout, const StreamOptions& options, MakeChain make_chain)
-      : layout_(layout), linked_gain_(options.link_channels ? layout.bins() : 0) {
-    detail::require_channels(options.channels);
+      : layout_(layout),
+        spectra_(room_for_spectra(layout, options)),
+        linked_gain_(options.link_channels ? layout.bins() : 0) {
     channels_.reserve(static_cast<std::size_t>(options.channels));
     for (int c = 0; c < options.channels; ++c) {
       channels_.push_back({Analyzer<Scalar>(layout), make_chain(c), Synthesizer<Scalar>(layout)});
@@ -80,12 +82,13 @@ class Stream {
   /// it drops any audio that is still inside.
   void prime(std::span<const Scalar> samples) noexcept {
     rewind();
+    auto spectrum = spectra_.borrow();
     const Index count = std::ssize(samples) / channels();
     for (Index c = 0; c < channels(); ++c) {
       Channel& channel = channel_at(c);
       for (Index at = 0; at + layout_.hop_size() <= count; at += layout_.hop_size()) {
         channel.analyzer.write(samples.data() + at * channels() + c, channels(), layout_.hop_size());
-        channel.estimate_gain();
+        channel.estimate_gain(spectrum.data());
       }
     }
     rewind();
@@ -115,8 +118,8 @@ class Stream {
     Content content = Content::silence;
 
     // A fragment keeps the last gain.
-    void estimate_gain() noexcept {
-      content = analyzer.analyze();
+    void estimate_gain(Scalar* spectrum) noexcept {
+      content = analyzer.analyze(spectrum);
       if (content == Content::silence) notify_of_silence(chain);
       if (content != Content::sound) return;
       Frame<Scalar>& frame = analyzer.frame();
@@ -125,6 +128,11 @@ class Stream {
       if constexpr (!has(fields_written<Processor>, Field::enhanced_power)) detail::remember_enhanced_power(frame);
     }
   };
+
+  static Index room_for_spectra(const FrameLayout& layout, const StreamOptions& options) {
+    detail::require_channels(options.channels);
+    return options.channels * Analyzer<Scalar>::spectrum_room(layout);
+  }
 
   Channel& channel_at(Index channel) noexcept { return channels_[static_cast<std::size_t>(channel)]; }
 
@@ -165,7 +173,9 @@ class Stream {
   }
 
   void process_frames() noexcept {
-    for (Channel& channel : channels_) channel.estimate_gain();
+    auto spectra = spectra_.borrow();
+    for (Index c = 0; c < channels(); ++c)
+      channel_at(c).estimate_gain(spectra.data() + c * Analyzer<Scalar>::spectrum_room(layout_));
     const bool linked = linked_gain_.size() > 0;
     if (linked) link_gains();
     for (Channel& channel : channels_) {
@@ -196,6 +206,7 @@ class Stream {
 
   FrameLayout layout_;
   std::vector<Channel> channels_;
+  detail::FrameWorkSpace<Scalar> spectra_;
   detail::PaddedArray<Scalar> linked_gain_;  // empty unless the channels are linked
 };
 
