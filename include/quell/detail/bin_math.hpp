@@ -59,6 +59,12 @@ QUELL_FLATTEN void raise_to_power(const Bins<T> from, std::type_identity_t<T> ex
   for (const auto k : packs(to)) to[k] = exp2(to[k]);
 }
 
+/// Multiplies each bin by 2 to the power of its `octaves`.
+template <class T>
+QUELL_FLATTEN void raise_by_octaves(Bins<T> bins, const Bins<T> octaves) noexcept {
+  for (const auto k : packs(bins)) bins[k] = bins[k] * exp2(octaves[k]);
+}
+
 /// The number of each lane's bin.
 template <class T>
 QUELL_INLINE Pack<T> bin_numbers(PackIndex<T> k) noexcept {

@@ -81,9 +81,10 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     const Pack<T> nearby_weight = options_.nearby_weight;
     const Pack<T> previous_weight = options_.previous_weight;
     for (const auto k : packs(noise_)) {
-      presence_[k] = probability(frame_odds + bin_weight * min(power[k] / noise_[k], 100) +
-                                 nearby_weight * min(excess[k], 3) + previous_weight * presence_[k]);
+      presence_[k] = frame_odds + bin_weight * min(power[k] / noise_[k], 100) + nearby_weight * min(excess[k], 3) +
+                     previous_weight * presence_[k];
     }
+    for (const auto k : packs(noise_)) presence_[k] = probability<T>(presence_[k]);
     const Index fine_bins = this->layout().fine_bins();
     for (const auto k : packs(noise_)) {
       const auto averaged = blend(frame.periodogram[k], noise_[k], follow_ * (1 - presence_[k]));

@@ -57,8 +57,9 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     const Pack<T> pooled = options_.oversubtraction / std::sqrt(FrameLayout::pool_size);  // as the scatter shrinks
     for (const auto k : packs(log_snr)) {
       const auto oversubtraction = k.first < fine_bins ? fine : pooled;
-      log_snr[k] = log2(max(ratio(frame.periodogram[k], frame.noise_psd[k]) - oversubtraction, floor_));
+      log_snr[k] = max(ratio(frame.periodogram[k], frame.noise_psd[k]) - oversubtraction, floor_);
     }
+    for (const auto k : packs(log_snr)) log_snr[k] = log2(log_snr[k]);
     auto real = real_.borrow();
     auto imag = imag_.borrow();
     auto cepstrum = cepstrum_.borrow();

@@ -54,7 +54,7 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
     for (const auto k : packs(narrow_share_)) excess[k] = blend(narrow_excess[k], excess[k], narrow_share_[k]);
 
     for (const auto k : packs(excess)) excess[k] = strength_ * log2(max(excess[k], 0) + least_support_);
-    for (const auto k : packs(excess)) frame.prior_snr[k] = frame.prior_snr[k] * exp2(excess[k]);
+    detail::raise_by_octaves(frame.prior_snr, excess);
   }
 
  private:

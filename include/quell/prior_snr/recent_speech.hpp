@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quell/core/processor.hpp"
+#include "quell/detail/work_space.hpp"
 
 namespace quell {
 
@@ -29,13 +30,16 @@ class RecentSpeechPrior : public Stage<T, Field::noise_psd | Field::prior_snr, F
   void process(Frame<T>& frame) noexcept {
     const Pack<T> habit_weight = options_.habit_weight;
     const Pack<T> last_frame_weight = options_.last_frame_weight;
-    for (const auto k : packs(habit_)) {
-      // A little over 1 keeps the habit from fading into subnormal numbers.
-      const auto last = log2(1.0001 + min(frame.enhanced_power[k] / frame.noise_psd[k], 100));
-      habit_[k] = blend(habit_[k], last, keep_);
-      frame.prior_snr[k] =
-          frame.prior_snr[k] * exp2(habit_weight * min(habit_[k], 3) + last_frame_weight * min(last, 3));
+    auto last = last_.borrow();
+    // A little over 1 keeps the habit from fading into subnormal numbers.
+    for (const auto k : packs(last)) last[k] = log2(1.0001 + min(frame.enhanced_power[k] / frame.noise_psd[k], 100));
+    Bins<T>& octaves = last;
+    const Pack<T> keep = keep_;
+    for (const auto k : packs(last)) {
+      habit_[k] = blend(habit_[k], last[k], keep);
+      octaves[k] = habit_weight * min(habit_[k], 3) + last_frame_weight * min(last[k], 3);
     }
+    detail::raise_by_octaves(frame.prior_snr, octaves);
   }
 
   void reset() noexcept { habit_.fill(0); }
@@ -44,6 +48,7 @@ class RecentSpeechPrior : public Stage<T, Field::noise_psd | Field::prior_snr, F
   RecentSpeechOptions options_;
   T keep_;
   detail::PaddedArray<T> habit_;
+  detail::WorkSpace<T> last_{habit_.size()};
 };
 
 }  // namespace quell

@@ -8,6 +8,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/core/talker_level.hpp"
 #include "quell/detail/shared_table.hpp"
+#include "quell/detail/work_space.hpp"
 
 namespace quell {
 
@@ -43,11 +44,13 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
     const Pack<T> log_noise_level = std::log2(level_.noise());
     const Pack<T> caution = options_.loud_talker_weight * std::min(std::log2(level_.talker() / level_.noise()), 13.0);
     const Pack<T> strength = options_.strength;
+    auto octaves = octaves_.borrow();
     const Bins<T> log_shape = shape_->log_power;
     for (const auto k : packs(log_shape)) {
       const auto log_noise_shape = clamp(log2(frame.noise_psd[k]) - log_noise_level, -13, 7);
-      frame.prior_snr[k] = frame.prior_snr[k] * exp2(strength * (log_shape[k] - log_noise_shape) - caution);
+      octaves[k] = strength * (log_shape[k] - log_noise_shape) - caution;
     }
+    detail::raise_by_octaves(frame.prior_snr, octaves);
   }
 
   void reset() noexcept { level_.reset(); }
@@ -71,6 +74,7 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
   SpeechSpectrumOptions options_;
   detail::TalkerLevel<T> level_;
   std::shared_ptr<const Shape> shape_;
+  detail::WorkSpace<T> octaves_{this->layout().bins()};
 };
 
 }  // namespace quell
