@@ -1,8 +1,10 @@
-// Runs one method on 16 s of noise bursts, for test_instructions.py to count instructions.
+// Runs the method that its arguments name, at their rate, on 16 s of noise bursts, for test_instructions.py to count
+// instructions.
 
 #include <algorithm>
 #include <quell/quell.hpp>
 #include <random>
+#include <string>
 
 extern "C" [[gnu::noinline]] void counted(quell::Denoiser<float>* denoiser, quell::SnrMeter<float>& meter,
                                           std::span<float> block) {
@@ -14,13 +16,15 @@ extern "C" [[gnu::noinline]] void counted(quell::Denoiser<float>* denoiser, quel
 }
 
 int main(int argc, char** argv) {
+  if (argc != 3) return 2;
+  const int rate = std::stoi(argv[2]);
   std::optional<quell::Denoiser<float>> denoiser;
   for (const auto& [name, method] : quell::method_names) {
-    if (argc > 1 && name == argv[1]) denoiser.emplace(quell::DenoiserOptions{.sample_rate = 16000, .method = method});
+    if (name == argv[1]) denoiser.emplace(quell::DenoiserOptions{.sample_rate = rate, .method = method});
   }
-  quell::SnrMeter<float> meter({.sample_rate = 16000});
+  quell::SnrMeter<float> meter({.sample_rate = rate});
   std::minstd_rand random(1);
-  std::vector<float> block(160);
+  std::vector<float> block(static_cast<std::size_t>(rate / 100));
   for (int i = 0; i < 1600; ++i) {
     const float level = i % 50 < 20 ? 0.2F : 0.02F;
     for (float& sample : block) sample = std::uniform_real_distribution(-level, level)(random);

@@ -39,7 +39,7 @@ def prepare_audio(folder, source):
 
 def microseconds(program, folder, pattern):
     """Per second of audio, for each benchmark: the best of several repeats, which run in a random order."""
-    options = ["format=json", "repetitions=7", "enable_random_interleaving=true", "min_time=0.05", f"filter={pattern}"]
+    options = ["format=json", "repetitions=15", "enable_random_interleaving=true", "min_time=0.03", f"filter={pattern}"]
     output = run(program, *(f"--benchmark_{option}" for option in options), env={"QUELL_AUDIO": folder}).stdout
     best = {}
     for result in json.loads(output)["benchmarks"]:

@@ -46,11 +46,10 @@ void planar_stereo(State& state) {
   });
 }
 
-void many_streams(State& state) {
-  constexpr int streams = 500;
+void many_streams(State& state, int streams) {
   std::vector<float> input = noisy_speech(rate_of(state));
   input.resize(static_cast<std::size_t>(rate_of(state)) * 4 / 25);  // ten whole hops
-  std::vector denoisers(streams, Denoiser<float>({.sample_rate = rate_of(state)}));
+  std::vector denoisers(static_cast<std::size_t>(streams), Denoiser<float>({.sample_rate = rate_of(state)}));
   time_blocks(state, input, rate_of(state) / 100, streams * seconds_of(input, rate_of(state)), [&](auto in, auto out) {
     for (Denoiser<float>& denoiser : denoisers) denoiser.process(in, out);
   });
@@ -122,7 +121,8 @@ const bool registered = [] {
   add("planar stereo", planar_stereo);
   add("double", in_double);
   add("int16", in_int16);
-  add("500 streams", many_streams);
+  for (const int streams : {500, 3000})
+    add(std::to_string(streams) + " streams", [=](State& s) { many_streams(s, streams); });
   add("construction", construction);
   add("slowest frame", slowest_frame);
   return true;

@@ -9,8 +9,15 @@ import pytest
 
 HERE = pathlib.Path(__file__).parent
 AUDIO_S = 16
-# Thousands of instructions per second of audio with AVX2: about 10 % over what g++ 12 gives.
-BUDGETS = {"default": 3070, "wmm": 3460, "dd-lsa": 2600, "meter": 820}
+# Thousands of instructions per second of audio with AVX2: 7 to 10 % over what g++ 12 gives.
+BUDGETS = {
+    ("default", 16000): 3070,
+    ("default", 48000): 5000,
+    ("wmm", 16000): 3460,
+    ("dd-lsa", 16000): 2600,
+    ("gmm-cdf", 16000): 4450,
+    ("meter", 16000): 820,
+}
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the budgets are for AVX2")
 
@@ -23,9 +30,9 @@ def program(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("method", BUDGETS)
-def test_the_audio_path_stays_within_its_budget(program, method):
+@pytest.mark.parametrize(("method", "rate"), BUDGETS)
+def test_the_audio_path_stays_within_its_budget(program, method, rate):
     command = ["valgrind", "--tool=callgrind", "--toggle-collect=counted", "--callgrind-out-file=/dev/null"]
-    log = subprocess.run([*command, program, method], capture_output=True, text=True, check=True).stderr
+    log = subprocess.run([*command, program, method, str(rate)], capture_output=True, text=True, check=True).stderr
     thousands = int(re.search(r"Collected : (\d+)", log)[1]) / AUDIO_S / 1000
-    assert BUDGETS[method] / 2 < thousands <= BUDGETS[method]
+    assert BUDGETS[method, rate] / 2 < thousands <= BUDGETS[method, rate]

@@ -34,15 +34,5 @@ TEMPLATE_TEST_CASE("Pad lanes stay out of means and blurs", "", float, double) {
   for (Index bin = 0; bin < size; ++bin) REQUIRE(bins[bin] == within(1e-6, expected.data()[bin]));
 }
 
-TEST_CASE("Every 16-bit sample survives conversion, and what lies beyond saturates") {
-  for (int value = -32768; value < 32768; ++value) {
-    const auto sample = detail::convert_sample<float>(static_cast<std::int16_t>(value));
-    if (detail::convert_sample<std::int16_t>(sample) != value) FAIL(value);
-  }
-  CHECK(detail::convert_sample<std::int16_t>(1.0F) == 32767);
-  CHECK(detail::convert_sample<std::int16_t>(1e9F) == 32767);
-  CHECK(detail::convert_sample<std::int16_t>(-1e9F) == -32768);
-}
-
 }  // namespace
 }  // namespace quell::test

@@ -9,7 +9,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "quell/detail/pack.hpp"
+#include "quell/detail/shuffle.hpp"
 
 namespace quell::detail {
 
@@ -23,6 +23,25 @@ QUELL_INLINE To convert_sample(From sample) noexcept {
   // The offset makes truncation round to nearest.
   const From offset = std::min(std::max(sample * 32768 + From(32768.5), From(0)), From(65535));
   return static_cast<To>(static_cast<std::int32_t>(offset) - 32768);
+}
+
+/// Copies whole packs into or out of one channel of a stereo signal, and returns how many samples that was. It stops
+/// short of the last sample, which in the right channel has no neighbour after it.
+template <std::floating_point T>
+QUELL_INLINE Index copy_stereo_packs(const T* from, Index from_stride, T* to, Index to_stride, Index count) noexcept {
+  constexpr Index lanes = Pack<T>::lanes;
+  const auto channels_at = [](const T* at) { return deinterleave(Pack<T>::load(at), Pack<T>::load(at + lanes)); };
+  Index i = 0;
+  if (from_stride == 2 && to_stride == 1) {
+    for (; i + lanes < count; i += lanes) channels_at(from + 2 * i)[0].store(to + i);
+  } else if (from_stride == 1 && to_stride == 2) {
+    for (; i + lanes < count; i += lanes) {
+      const auto [low, high] = interleave<1>(Pack<T>::load(from + i), channels_at(to + 2 * i)[1]);
+      low.store(to + 2 * i);
+      high.store(to + 2 * i + lanes);
+    }
+  }
+  return i;
 }
 
 /// Copies and converts one channel. A stride is the number of channels that are interleaved on that side.
@@ -39,6 +58,8 @@ QUELL_INLINE void copy_samples(const From* __restrict from, Index from_stride, T
         for (Index k = 0; k < max_lanes; ++k) to[i + k] = convert_sample<To>(from[i + k]);
       }
     }
+  } else if constexpr (std::same_as<From, To>) {
+    i = copy_stereo_packs(from, from_stride, to, to_stride, count);
   }
   for (; i < count; ++i) to[i * to_stride] = convert_sample<To>(from[i * from_stride]);
 }
@@ -55,7 +76,13 @@ void reverse_samples(T* samples, Index count, Index channels) noexcept {
     first.reversed().store(high - lanes);
   }
   std::reverse(low, high);
-  for (Index i = 0; channels > 1 && i < count; i += channels) std::reverse(samples + i, samples + i + channels);
+  if (channels == 1) return;
+  Index i = 0;
+  for (; channels == 2 && lanes > 1 && i + lanes <= count; i += lanes) {
+    const auto pairs = Pack<T>::load(samples + i);
+    shuffle<[](Index lane) { return lane ^ 1; }>(pairs, pairs).store(samples + i);
+  }
+  for (; i < count; i += channels) std::reverse(samples + i, samples + i + channels);
 }
 
 /// Zeroes what cannot be sound: NaN, magnitudes over 2^32 and magnitudes under 2^-40, whose powers would be subnormal.
