@@ -4,6 +4,13 @@
 
 #include "quell/detail/padded_array.hpp"
 
+// For a function that borrows much. Inlined, its array would add to its caller's stack for all of the caller's run.
+#if defined(__GNUC__)
+#define QUELL_OWN_STACK [[gnu::noinline]]
+#else
+#define QUELL_OWN_STACK
+#endif
+
 namespace quell::detail {
 
 /// Room for an array that does not outlive a call. Up to `most_on_stack` values it is on the stack, where all the

@@ -131,7 +131,7 @@ class Analyzer {
     return std::max(1 - empty, T(1e-3));
   }
 
-  void transform() noexcept {
+  QUELL_OWN_STACK void transform() noexcept {
     auto work = windowed_.borrow();
     Bins<T> windowed = work;
     const Bins<T> window = windows_->analysis;

@@ -172,7 +172,7 @@ class Stream {
     }
   }
 
-  void process_frames() noexcept {
+  QUELL_OWN_STACK void process_frames() noexcept {
     auto spectra = spectra_.borrow();
     for (Index c = 0; c < channels(); ++c)
       channel_at(c).estimate_gain(spectra.data() + c * Analyzer<Scalar>::spectrum_room(layout_));

@@ -25,7 +25,7 @@ class Synthesizer {
         overlap_(layout.latency_samples()) {}
 
   /// Completes the next hop. The frame's spectrum serves as work space, and is lost.
-  void synthesize(Frame<T>& frame, const Bins<T>& gain) noexcept {
+  QUELL_OWN_STACK void synthesize(Frame<T>& frame, const Bins<T>& gain) noexcept {
     apply_gain(frame.spectrum, gain);
     advance();
     auto samples = samples_.borrow();
