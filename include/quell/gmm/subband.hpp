@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <utility>
@@ -28,23 +29,24 @@ class FittedGmmSnr : public Stage<T, Field::none, Field::noise_psd | Field::prio
 };
 
 /// The same on line, which the paper does not spell out: the levels fade with `memory_ms`, and the bins take turns to
-/// be refitted, so that every frame costs about the same.
+/// be refitted, so that no frame costs much more than the rest.
 template <std::floating_point T>
 class GmmSnr : public Stage<T, Field::none, Field::noise_psd | Field::prior_snr> {
  public:
   explicit GmmSnr(const FrameLayout& layout, const SubbandOptions& options = {})
-      : GmmSnr::Stage(layout), fit_(layout, options), turns_(layout.frames_in(refit_ms)) {
+      : GmmSnr::Stage(layout),
+        fit_(layout, options),
+        turns_(std::min<Index>(16, layout.frames_in(refit_ms))),
+        frames_per_turn_(layout.frames_in(refit_ms / static_cast<double>(turns_))) {
     detail::require_within(options.memory_ms, 1000, unlimited, "memory_ms must be 1000 or more");
-    keep_ = std::pow(layout.keep(options.memory_ms), turns_);
+    keep_ = std::pow(layout.keep(options.memory_ms), turns_ * frames_per_turn_);
   }
 
   void process(Frame<T>& frame) noexcept {
     fit_.process(frame);
-    // The turns go to whole packs of the widest kind, so that every build refits a bin in the same frame.
-    const Index bins = this->layout().bins();
-    const auto first_bin = [&](Index turn) { return std::min(detail::padded_size(turn * bins / turns_), bins); };
-    const Index turn = frames_seen_ % turns_;
-    fit_.refit(first_bin(turn), frames_seen_ == 0 ? bins : first_bin(turn + 1), keep_);
+    // A turn takes bins from all over the spectrum, so that no band waits long for its first useful fit.
+    if (frames_seen_ % frames_per_turn_ == 0)
+      fit_.refit(frames_seen_ / frames_per_turn_ % turns_, frames_seen_ == 0 ? 1 : turns_, keep_);
     ++frames_seen_;
     fit_.running_model().estimate_snr(frame);
   }
@@ -59,6 +61,7 @@ class GmmSnr : public Stage<T, Field::none, Field::noise_psd | Field::prior_snr>
 
   SubbandFit<T> fit_;
   Index turns_;
+  Index frames_per_turn_;
   double keep_;
   std::int64_t frames_seen_ = 0;
 };

@@ -101,10 +101,10 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
     for (LogPowerHistogram& histogram : histograms_) histogram.clear();
   }
 
-  /// Fits the bins from `begin` to `end` to their levels so far, which then count only `keep` times as much.
-  void refit(Index begin, Index end, double keep) noexcept {
-    fit(begin, end, model_, counts_);
-    for (Index bin = begin; bin < end; ++bin) histograms_.data()[bin].forget(keep);
+  /// Fits every `step`th bin from `first` to its levels so far, which then count only `keep` times as much.
+  void refit(Index first, Index step, double keep) noexcept {
+    fit(first, step, model_, counts_);
+    for (Index bin = first; bin < this->layout().bins(); bin += step) histograms_.data()[bin].forget(keep);
   }
 
   /// As the calls to `refit` have left it.
@@ -114,26 +114,28 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
     SubbandModel<T> model = model_;
     model.restart_smoothing();
     detail::PaddedArray<T> counts = counts_;
-    fit(0, this->layout().bins(), model, counts);
+    fit(0, 1, model, counts);
     return model;
   }
 
  private:
-  void fit(Index begin, Index end, SubbandModel<T>& model, Bins<T>& counts) const noexcept {
+  void fit(Index first, Index step, SubbandModel<T>& model, Bins<T>& counts) const noexcept {
     constexpr Index lanes = Pack<T>::lanes;
-    for (Index first = begin; first < end; first += lanes) {
-      const LogPowerHistogram* const histograms = histograms_.data() + first;
-      const Index used = std::min(lanes, end - first);
+    const Index bins = this->layout().bins();
+    for (; first < bins; first += lanes * step) {
+      const auto histogram = [&](Index lane) -> auto& { return histograms_.data()[first + lane * step]; };
+      const Index used = std::min(lanes, (bins - 1 - first) / step + 1);
       Index cells = 0;
-      for (Index lane = 0; lane < used; ++lane) cells = std::max(cells, histograms[lane].cells());
+      for (Index lane = 0; lane < used; ++lane) cells = std::max(cells, histogram(lane).cells());
       std::fill_n(counts.data(), cells * lanes, T(0));
       for (Index lane = 0; lane < used; ++lane) {
-        for (Index cell = 0; cell < histograms[lane].cells(); ++cell)
-          counts[cell * lanes + lane] = static_cast<T>(histograms[lane].count(cell));
+        for (Index cell = 0; cell < histogram(lane).cells(); ++cell)
+          counts[cell * lanes + lane] = static_cast<T>(histogram(lane).count(cell));
       }
       const auto count_of = [&](Index cell) { return Pack<T>::load(counts.data() + cell * lanes); };
-      const detail::MixtureLanes<T, decltype(count_of)> fits(cells, count_of, *histograms, {});
-      for (Index lane = 0; lane < used; ++lane) model.set_mixture(first + lane, fits.mixture(lane, histograms[lane]));
+      const detail::MixtureLanes<T, decltype(count_of)> fits(cells, count_of, histogram(0), {});
+      for (Index lane = 0; lane < used; ++lane)
+        model.set_mixture(first + lane * step, fits.mixture(lane, histogram(lane)));
     }
   }
 
