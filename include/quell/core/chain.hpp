@@ -36,6 +36,9 @@ class Chain {
   void on_silence() noexcept {
     std::apply([](auto&... stage) { (notify_of_silence(stage), ...); }, stages_);
   }
+  void prefetch() const noexcept {
+    std::apply([](const auto&... stage) { (prefetch_stage(stage), ...); }, stages_);
+  }
   bool fits(const FrameLayout& layout) const noexcept {
     return std::apply([&](const auto&... stage) { return (stage_fits(stage, layout) && ...); }, stages_);
   }

@@ -8,6 +8,7 @@
 #include "quell/core/layout.hpp"
 #include "quell/detail/bin_math.hpp"
 #include "quell/detail/padded_array.hpp"
+#include "quell/detail/prefetch.hpp"
 
 namespace quell {
 
@@ -85,6 +86,8 @@ class FrameStorage {
 
   Frame<T>& frame() noexcept { return frame_; }
   const Frame<T>& frame() const noexcept { return frame_; }
+
+  void prefetch() const noexcept { detail::prefetch(values_); }
 
   void reset() noexcept {
     values_.fill(1);  // harmless in any formula, so pad lanes never hold a NaN

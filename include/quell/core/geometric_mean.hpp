@@ -49,6 +49,11 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
     notify_of_silence(second_);
   }
 
+  void prefetch() const noexcept {
+    prefetch_stage(first_);
+    prefetch_stage(second_);
+  }
+
   void reset() noexcept {
     first_.reset();
     second_.reset();

@@ -31,6 +31,9 @@ class OneOf {
   void on_silence() noexcept {
     visit(*this, [](auto& stage) { notify_of_silence(stage); });
   }
+  void prefetch() const noexcept {
+    visit(*this, [](const auto& stage) { prefetch_stage(stage); });
+  }
   bool fits(const FrameLayout& layout) const noexcept {
     bool fits = false;
     visit(*this, [&](const auto& stage) { fits = stage_fits(stage, layout); });

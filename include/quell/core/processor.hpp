@@ -11,8 +11,8 @@ namespace quell {
 /// not allocate, lock or throw.
 ///
 /// A stage may also declare `static constexpr Field reads` and `writes`, which Stream checks at compile time;
-/// `bool fits(const FrameLayout&)`, which it checks at construction; and `on_silence()`, which it calls in place of
-/// `process` for a frame of digital silence.
+/// `bool fits(const FrameLayout&)`, which it checks at construction; `on_silence()`, which it calls in place of
+/// `process` for a frame of digital silence; and `prefetch()`, which it calls before each frame's FFT.
 template <class P>
 concept FrameProcessor = std::copy_constructible<P> && requires(P stage, Frame<typename P::Scalar>& frame) {
   stage.process(frame);
@@ -49,6 +49,11 @@ bool stage_fits(const P& stage, const FrameLayout& layout) noexcept {
 template <FrameProcessor P>
 void notify_of_silence(P& stage) noexcept {
   if constexpr (requires { stage.on_silence(); }) stage.on_silence();
+}
+
+template <FrameProcessor P>
+void prefetch_stage(const P& stage) noexcept {
+  if constexpr (requires { stage.prefetch(); }) stage.prefetch();
 }
 
 /// An optional base that makes a stage's declarations in one line, and ties it to the layout that it was built for.

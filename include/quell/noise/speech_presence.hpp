@@ -99,6 +99,7 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     }
   }
 
+  void prefetch() const noexcept { detail::prefetch(noise_, speech_weight_, presence_, minimum_, earlier_minimum_); }
   void reset() noexcept { frames_seen_ = 0; }
 
  private:

@@ -76,6 +76,7 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     for (const auto k : packs(log_snr)) frame.prior_snr[k] = exp2(clamp(log_snr[k], -20, 40));
   }
 
+  void prefetch() const noexcept { detail::prefetch(keep_, smoothed_); }
   void reset() noexcept { started_ = false; }
 
  private:

@@ -33,6 +33,7 @@ class DecisionDirectedSnr : public Stage<T, Field::noise_psd, Field::prior_snr> 
     }
   }
 
+  void prefetch() const noexcept { detail::prefetch(previous_noise_); }
   void reset() noexcept { previous_noise_.fill(1); }
 
  private:

@@ -42,6 +42,7 @@ class RecentSpeechPrior : public Stage<T, Field::noise_psd | Field::prior_snr, F
     detail::raise_by_octaves(frame.prior_snr, octaves);
   }
 
+  void prefetch() const noexcept { detail::prefetch(habit_); }
   void reset() noexcept { habit_.fill(0); }
 
  private:

@@ -96,6 +96,11 @@ class Analyzer {
   Frame<T>& frame() noexcept { return storage_.frame(); }
   const FrameLayout& layout() const noexcept { return layout_; }
 
+  void prefetch() const noexcept {
+    detail::prefetch(history_);
+    storage_.prefetch();
+  }
+
   /// Starts a new signal at time zero. The frame keeps what the stages left in it.
   void rewind() noexcept {
     history_.fill(0);

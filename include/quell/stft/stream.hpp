@@ -161,6 +161,7 @@ class Stream {
     for (Index at = 0; at < count;) {
       const Index wanted = channels_.front().analyzer.samples_wanted();
       const Index step = std::min(wanted, count - at);
+      if (step == wanted) prefetch();
       // Every channel is read before any is written, since a host may give one's input buffer to another's output.
       for (Index c = 0; c < channels; ++c) channel_at(c).analyzer.write(input_at(c, at), stride, step);
       for (Index c = 0; c < channels; ++c) {
@@ -169,6 +170,15 @@ class Stream {
       }
       if (step == wanted) process_frames();
       at += step;
+    }
+  }
+
+  void prefetch() const noexcept {
+    for (const Channel& channel : channels_) {
+      detail::prefetch_object(channel);
+      channel.analyzer.prefetch();
+      channel.synthesizer.prefetch();
+      prefetch_stage(channel.chain);
     }
   }
 

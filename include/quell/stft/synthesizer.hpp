@@ -47,6 +47,7 @@ class Synthesizer {
   /// The `hop_size()` samples that were completed last.
   const T* hop() const noexcept { return overlap_.data(); }
 
+  void prefetch() const noexcept { detail::prefetch(overlap_); }
   void reset() noexcept { overlap_.fill(0); }
 
  private:
