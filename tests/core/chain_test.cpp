@@ -58,5 +58,25 @@ TEST_CASE("GeometricMean averages two estimates in dB") {
   });
 }
 
+struct PrefetchCounter {
+  using Scalar = float;
+  static constexpr Field writes = Field::prior_snr;
+  int* calls;
+
+  void prefetch() const noexcept { ++*calls; }
+  void process(Frame<float>& /*frame*/) noexcept {}
+  void reset() noexcept {}
+};
+
+TEST_CASE("A stream lets every stage prefetch once for each frame, however it is nested") {
+  const FrameLayout layout({.sample_rate = rate});
+  int calls = 0;
+  const PrefetchCounter counter{&calls};
+  Stream stream(layout, GeometricMean(layout, counter, counter) | OneOf<PrefetchCounter>(counter));
+  Signal block(64, 1);
+  for (int i = 0; i < 20; ++i) stream.process(block, block);
+  CHECK(calls == 3 * 5);
+}
+
 }  // namespace
 }  // namespace quell::test
