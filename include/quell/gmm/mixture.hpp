@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <utility>
 
 #include "quell/core/log_power_histogram.hpp"
 #include "quell/detail/bin_math.hpp"
@@ -74,6 +73,12 @@ class MixtureLanes {
     Pack<T> variance;
   };
 
+  /// Of one level, in each component.
+  struct Shares {
+    Pack<T> low;
+    Pack<T> high;
+  };
+
   struct Moments {
     Pack<T> count = 1e-20;  // so that an empty class has a mean
     Pack<T> sum = 0;
@@ -87,7 +92,7 @@ class MixtureLanes {
   };
 
   QUELL_FLATTEN void fit(int em_steps) noexcept {
-    const auto all_low = [](Pack<T> /*level*/) { return std::pair<Pack<T>, Pack<T>>(1, 0); };
+    const auto all_low = [](Pack<T> /*level*/) { return Shares{1, 0}; };
     split(all_low);
     centre_db_ = low_.mean;  // levels are taken from here on, so that a variance in float does not cancel
     split(all_low);
@@ -103,7 +108,7 @@ class MixtureLanes {
   void k_means_step() noexcept {
     split([boundary = 0.5 * (low_.mean + high_.mean), per_cell = 1 / cell_db_](Pack<T> level) {
       const auto high = clamp((level - boundary) * per_cell + 0.5, 0, 1);
-      return std::pair(1 - high, high);
+      return Shares{1 - high, high};
     });
   }
 
@@ -117,21 +122,21 @@ class MixtureLanes {
     split([&, low_fall = fall(low_), high_fall = fall(high_)](Pack<T> level) {
       const auto odds = exp2(clamp(log_peak_odds + high_fall(level) - low_fall(level), -40, 40));
       const auto high = 1 / (1 + odds);
-      return std::pair(odds * high, high);
+      return Shares{odds * high, high};
     });
   }
 
-  /// Estimates both components anew, given each level's shares in the lower and the higher.
-  template <class Shares>
-  void split(Shares shares) noexcept {
+  /// Estimates both components anew.
+  template <class SharesOf>
+  void split(SharesOf shares_of) noexcept {
     Moments low;
     Moments high;
     Pack<T> level = 0 - centre_db_;
     for (Index cell = 0; cell < cells_; ++cell, level = level + cell_db_) {
       const Pack<T> count = count_of_(cell);
-      const auto [low_share, high_share] = shares(level);
-      low.add(level, count * low_share);
-      high.add(level, count * high_share);
+      const Shares shares = shares_of(level);
+      low.add(level, count * shares.low);
+      high.add(level, count * shares.high);
     }
     low_ = component(low);
     high_ = component(high);
