@@ -11,11 +11,11 @@ HERE = pathlib.Path(__file__).parent
 AUDIO_S = 16
 # Thousands of instructions per second of audio with AVX2: about 10 % over what g++ 12 gives.
 BUDGETS = {
-    ("default", 16000): 3250,
-    ("default", 48000): 5250,
-    ("wmm", 16000): 3670,
-    ("dd-lsa", 16000): 2730,
-    ("gmm-cdf", 16000): 4580,
+    ("default", 16000): 3150,
+    ("default", 48000): 5100,
+    ("wmm", 16000): 3550,
+    ("dd-lsa", 16000): 2600,
+    ("gmm-cdf", 16000): 4460,
     ("meter", 16000): 820,
 }
 

@@ -68,14 +68,22 @@ struct PrefetchCounter {
   void reset() noexcept {}
 };
 
-TEST_CASE("A stream lets every stage prefetch once for each frame, however it is nested") {
+TEST_CASE("Among many streams, every stage prefetches once for each frame, however it is nested") {
   const FrameLayout layout({.sample_rate = rate});
   int calls = 0;
   const PrefetchCounter counter{&calls};
   Stream stream(layout, GeometricMean(layout, counter, counter) | OneOf<PrefetchCounter>(counter));
-  Signal block(64, 1);
-  for (int i = 0; i < 20; ++i) stream.process(block, block);
-  CHECK(calls == 3 * 5);
+  const auto calls_in_five_frames = [&] {
+    calls = 0;
+    Signal block(64, 1);
+    for (int i = 0; i < 20; ++i) stream.process(block, block);
+    return calls;
+  };
+  CHECK(calls_in_five_frames() == 0);
+  std::vector others(100, stream);
+  CHECK(calls_in_five_frames() == 3 * 5);
+  others.clear();
+  CHECK(calls_in_five_frames() == 0);
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ namespace quell {
 ///
 /// A stage may also declare `static constexpr Field reads` and `writes`, which Stream checks at compile time;
 /// `bool fits(const FrameLayout&)`, which it checks at construction; `on_silence()`, which it calls in place of
-/// `process` for a frame of digital silence; and `prefetch()`, which it calls before each frame so that the stage may
-/// bring its state into the cache.
+/// `process` for a frame of digital silence; and `prefetch()`, which it calls before each frame while many streams are
+/// alive, so that the stage may bring its state into the cache.
 template <class P>
 concept FrameProcessor = std::copy_constructible<P> && requires(P stage, Frame<typename P::Scalar>& frame) {
   stage.process(frame);

@@ -96,6 +96,9 @@ class Analyzer {
   Frame<T>& frame() noexcept { return storage_.frame(); }
   const FrameLayout& layout() const noexcept { return layout_; }
 
+  /// About how many channels in the program have this layout. Each holds the windows here and in its Synthesizer.
+  Index channels_alive() const noexcept { return windows_.use_count() / 2; }
+
   void prefetch() const noexcept {
     detail::prefetch(history_);
     storage_.prefetch();

@@ -161,7 +161,7 @@ class Stream {
     for (Index at = 0; at < count;) {
       const Index wanted = channels_.front().analyzer.samples_wanted();
       const Index step = std::min(wanted, count - at);
-      if (step == wanted) prefetch();
+      if (step == wanted && cache_is_crowded()) prefetch();
       // Every channel is read before any is written, since a host may give one's input buffer to another's output.
       for (Index c = 0; c < channels; ++c) channel_at(c).analyzer.write(input_at(c, at), stride, step);
       for (Index c = 0; c < channels; ++c) {
@@ -172,6 +172,9 @@ class Stream {
       at += step;
     }
   }
+
+  // A few channels stay in a core's own cache, where prefetching would only add up to a tenth to their time.
+  bool cache_is_crowded() const noexcept { return channels_.front().analyzer.channels_alive() > 16; }
 
   void prefetch() const noexcept {
     for (const Channel& channel : channels_) {
