@@ -14,7 +14,6 @@ endif()
 if(POLICY CMP0167)
   cmake_policy(SET CMP0167 NEW)  # CMake 3.30 retires its FindBoost
 endif()
-find_package(Boost 1.71 REQUIRED)
 
 add_library(quell INTERFACE)
 add_library(quell::quell ALIAS quell)
@@ -22,7 +21,7 @@ include(GNUInstallDirs)
 target_include_directories(quell INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(quell INTERFACE cxx_std_20)
-target_link_libraries(quell INTERFACE Eigen3::Eigen Boost::headers)
+target_link_libraries(quell INTERFACE Eigen3::Eigen)
 
 include(cmake/own_targets.cmake)
 if(QUELL_BUILD_PROGRAMS)

@@ -1,3 +1,4 @@
+find_package(Boost 1.71 REQUIRED)
 find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -16,9 +17,9 @@ target_compile_options(quell_tests PRIVATE -Wno-conversion)
 target_compile_definitions(quell_tests PRIVATE
   QUELL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" QUELL_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 if(Catch2_VERSION_MAJOR GREATER 2)
-  target_link_libraries(quell_tests PRIVATE Catch2::Catch2WithMain)
+  target_link_libraries(quell_tests PRIVATE Boost::headers Catch2::Catch2WithMain)
 else()
-  target_link_libraries(quell_tests PRIVATE Catch2::Catch2)
+  target_link_libraries(quell_tests PRIVATE Boost::headers Catch2::Catch2)
   target_sources(quell_tests PRIVATE support/main.cpp)
   set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()

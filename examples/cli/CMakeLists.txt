@@ -1,3 +1,4 @@
+find_package(Boost 1.71 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
@@ -12,7 +13,8 @@ add_executable(quell_program main.cpp report.cpp
 quell_own_target(quell_program)
 target_include_directories(quell_program PRIVATE .)
 target_include_directories(quell_program SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-target_link_libraries(quell_program PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::sndfile Threads::Threads)
+target_link_libraries(quell_program PRIVATE
+  Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::sndfile Threads::Threads)
 target_compile_definitions(quell_program PRIVATE QUELL_VERSION="${PROJECT_VERSION}")
 
 # Two translation units parse Eigen twice, not fifteen times.

@@ -1,4 +1,5 @@
 #include <boost/math/distributions/normal.hpp>
+#include <boost/math/quadrature/gauss_kronrod.hpp>
 
 #include "support/catch.hpp"
 #include "support/signals.hpp"
@@ -49,6 +50,20 @@ TEST_CASE("The compensation mode is the expectation of equation 8") {
   const LogPowerMixture mixture{{0.5, -50, 5}, {0.5, -50 + distance_db, 5 + extra_variance}};
   CHECK(easy_segmental_snr_db(mixture) == Approx(distance_db));
   CHECK(compensated_segmental_snr_db(mixture) == within(0.3, expected));
+}
+
+TEST_CASE("Past the series' range, the compensation mode agrees with Boost.Math's quadrature") {
+  const double distance_db = GENERATE(0.6, 4.0, 20.0, 60.0);
+  const double extra_variance = GENERATE(0.0, 30.0, 200.0, 1000.0) + 1.5 * distance_db;
+  CAPTURE(distance_db, extra_variance);
+  const boost::math::normal ratio_db(distance_db, std::sqrt(extra_variance));
+  const double least_db = 0.12 / detail::nepers_per_db;
+  const auto snr_db = [](double db) { return detail::power_to_db(detail::db_to_power(db) - 1); };
+  const auto weighted = [&](double db) { return pdf(ratio_db, db) * snr_db(db); };
+  const double expected = cdf(ratio_db, least_db) * snr_db(least_db) +
+                          boost::math::quadrature::gauss_kronrod<double, 31>::integrate(weighted, least_db, 400.0);
+  const LogPowerMixture mixture{{0.5, -80, 5}, {0.5, -80 + distance_db, 5 + extra_variance}};
+  CHECK(compensated_segmental_snr_db(mixture) == within(0.01, expected));
 }
 
 TEST_CASE("The easy mode reads the step between two levels") {

@@ -5,9 +5,10 @@ import shutil
 
 from commands import ROOT, STRICT, run
 
-# A subproject may look for nothing but Eigen and Boost.
-ONLY_EIGEN_AND_BOOST = [
-    f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Catch2", "CLI11", "nlohmann_json", "PkgConfig", "benchmark")
+# A subproject may look for nothing but Eigen.
+ONLY_EIGEN = [
+    f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
+    for name in ("Boost", "Catch2", "CLI11", "nlohmann_json", "PkgConfig", "benchmark")
 ]
 
 
@@ -25,7 +26,7 @@ def test_find_package_on_a_moved_install_with_fast_math(consumer, installed):
 
 def test_add_subdirectory_with_strict_warnings(consumer):
     flags = " ".join(["-O2", *STRICT])
-    build_and_run(consumer, f"-DQUELL_FOLDER={ROOT}", f"-DCMAKE_CXX_FLAGS={flags}", *ONLY_EIGEN_AND_BOOST)
+    build_and_run(consumer, f"-DQUELL_FOLDER={ROOT}", f"-DCMAKE_CXX_FLAGS={flags}", *ONLY_EIGEN)
 
 
 def test_fetch_content_without_exceptions(consumer, tmp_path):
@@ -34,7 +35,7 @@ def test_fetch_content_without_exceptions(consumer, tmp_path):
     for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Snapshot"]):
         run(*git, *step)
     url = repository.as_uri()
-    build_and_run(consumer, f"-DQUELL_REPOSITORY={url}", "-DCMAKE_CXX_FLAGS=-fno-exceptions", *ONLY_EIGEN_AND_BOOST)
+    build_and_run(consumer, f"-DQUELL_REPOSITORY={url}", "-DCMAKE_CXX_FLAGS=-fno-exceptions", *ONLY_EIGEN)
 
 
 def test_pkg_config_with_clang_and_all_those_flags(consumer, installed):

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/math/quadrature/gauss.hpp>
 #include <cmath>
 #include <numbers>
 #include <span>
@@ -81,14 +80,16 @@ inline double compensated_segmental_snr_db(const LogPowerMixture& mixture) noexc
     return series / detail::nepers_per_db;
   }
 
-  namespace policies = boost::math::policies;
-  using Quadrature =
-      boost::math::quadrature::gauss<double, 30, policies::policy<policies::domain_error<policies::ignore_error>>>;
   const Gaussian ratio{1, m, d};
   const auto snr = [](double r) { return r + std::log1p(-std::exp(-r)); };
-  const auto weighted_rise = [&](double r) { return ratio.density(r) * (snr(r) - snr(least_ratio)); };
-  const double rise =
-      Quadrature::integrate(weighted_rise, std::max(least_ratio, m - 6 * std::sqrt(d)), m + 6 * std::sqrt(d));
+  constexpr int steps = 200;  // good to 0.01 dB
+  const double from = std::max(least_ratio, m - 6 * std::sqrt(d));
+  const double step = (m + 6 * std::sqrt(d) - from) / steps;
+  double rise = 0;
+  for (int i = 0; i < steps; ++i) {
+    const double r = from + (i + 0.5) * step;
+    rise += ratio.density(r) * (snr(r) - snr(least_ratio)) * step;
+  }
   return (snr(least_ratio) + rise) / detail::nepers_per_db;
 }
 
