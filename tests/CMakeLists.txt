@@ -2,14 +2,9 @@ find_package(Boost 1.71 REQUIRED)
 find_package(Catch2 REQUIRED)
 find_package(Threads REQUIRED)
 
-set(stage_tests
-  core/chain_test.cpp detail/bin_math_test.cpp detail/fft_test.cpp detail/samples_test.cpp gain/gain_rules_test.cpp
-  gmm/gmm_test.cpp metrics/metrics_test.cpp noise/minimum_statistics_test.cpp noise/speech_presence_test.cpp
-  prior_snr/cardano_test.cpp prior_snr/decision_directed_test.cpp prior_snr/default_stages_test.cpp
-  prior_snr/wmm_test.cpp stft/pooling_test.cpp stft/stream_test.cpp)
-set(facade_tests
-  facades/default_denoiser_test.cpp facades/property_test.cpp facades/recording_test.cpp facades/snr_meter_test.cpp
-  facades/streams_test.cpp support/signals.cpp)
+file(GLOB_RECURSE stage_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(FILTER stage_tests EXCLUDE REGEX "^(facades|bindings)/")
+file(GLOB facade_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} facades/*_test.cpp support/signals.cpp)
 add_executable(quell_tests ${stage_tests} ${facade_tests} support/allocations.cpp)
 quell_own_target(quell_tests)
 target_include_directories(quell_tests PRIVATE .)

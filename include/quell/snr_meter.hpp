@@ -4,10 +4,10 @@
 #include <optional>
 #include <span>
 
-#include "quell/gmm/broadband.hpp"
-#include "quell/meter/dc_remover.hpp"
-#include "quell/meter/estimate.hpp"
-#include "quell/meter/speech_tally.hpp"
+#include "quell/blind_snr/broadband.hpp"
+#include "quell/blind_snr/dc_remover.hpp"
+#include "quell/blind_snr/estimate.hpp"
+#include "quell/blind_snr/speech_tally.hpp"
 #include "quell/stft/analyzer.hpp"
 
 namespace quell {

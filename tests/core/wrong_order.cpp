@@ -4,7 +4,7 @@
 #include <quell/gain/attenuation_limit.hpp>
 #include <quell/gain/wiener.hpp>
 #include <quell/noise/minimum_statistics.hpp>
-#include <quell/prior_snr/wmm.hpp>
+#include <quell/prior_snr/wmm/wmm.hpp>
 #include <quell/stft/stream.hpp>
 
 int main() {

@@ -3,7 +3,7 @@
 // Each command takes its parsed arguments and returns the exit status.
 
 #include <optional>
-#include <quell/meter/estimate.hpp>
+#include <quell/blind_snr/estimate.hpp>
 #include <quell/methods/options.hpp>
 #include <vector>
 

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cmath>
-#include <quell/gmm/mixture.hpp>
+#include <quell/statistics/mixture.hpp>
 
 #include "plots/svg.hpp"
 

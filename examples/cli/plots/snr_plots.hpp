@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-#include <quell/core/log_power_histogram.hpp>
-#include <quell/meter/estimate.hpp>
+#include <quell/statistics/log_power_histogram.hpp>
+#include <quell/blind_snr/estimate.hpp>
 #include <string>
 #include <vector>
 

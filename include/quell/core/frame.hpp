@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "quell/core/layout.hpp"
-#include "quell/detail/bin_math.hpp"
-#include "quell/detail/padded_array.hpp"
+#include "quell/simd/bin_math.hpp"
+#include "quell/simd/padded_array.hpp"
 #include "quell/detail/prefetch.hpp"
 
 namespace quell {

@@ -5,7 +5,7 @@
 #include <array>
 #include <numbers>
 
-#include "quell/detail/shuffle.hpp"
+#include "quell/simd/shuffle.hpp"
 
 namespace quell::detail {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "quell/detail/butterflies.hpp"
-#include "quell/detail/padded_array.hpp"
+#include "quell/simd/padded_array.hpp"
 
 namespace quell::detail {
 

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "quell/detail/pack.hpp"
+#include "quell/simd/pack.hpp"
 
 namespace quell::detail {
 

@@ -9,7 +9,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "quell/detail/shuffle.hpp"
+#include "quell/simd/shuffle.hpp"
 
 namespace quell::detail {
 

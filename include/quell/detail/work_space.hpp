@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "quell/detail/padded_array.hpp"
+#include "quell/simd/padded_array.hpp"
 
 // For a function that borrows much. Inlined, its array would add to its caller's stack for all of the caller's run.
 #if defined(__GNUC__)

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "quell/core/processor.hpp"
-#include "quell/core/talker_level.hpp"
+#include "quell/statistics/talker_level.hpp"
 
 namespace quell {
 

@@ -11,14 +11,14 @@
 #include "quell/gain/attenuation_limit.hpp"
 #include "quell/gain/log_spectral_amplitude.hpp"
 #include "quell/gain/wiener.hpp"
-#include "quell/gmm/subband.hpp"
+#include "quell/prior_snr/gmm/subband.hpp"
 #include "quell/methods/options.hpp"
 #include "quell/methods/standard.hpp"
 #include "quell/noise/minimum_statistics.hpp"
 #include "quell/prior_snr/decision_directed.hpp"
 #include "quell/prior_snr/maximum_likelihood.hpp"
-#include "quell/prior_snr/wmm.hpp"
-#include "quell/prior_snr/wmm_batch.hpp"
+#include "quell/prior_snr/wmm/wmm.hpp"
+#include "quell/prior_snr/wmm/wmm_batch.hpp"
 
 namespace quell::detail {
 

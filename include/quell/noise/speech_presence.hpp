@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "quell/core/processor.hpp"
-#include "quell/core/speech_band.hpp"
+#include "quell/statistics/speech_band.hpp"
 
 namespace quell {
 

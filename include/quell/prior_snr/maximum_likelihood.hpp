@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quell/core/moving_average.hpp"
+#include "quell/statistics/moving_average.hpp"
 #include "quell/core/processor.hpp"
 
 namespace quell {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "quell/core/processor.hpp"
-#include "quell/core/talker_level.hpp"
+#include "quell/statistics/talker_level.hpp"
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
 

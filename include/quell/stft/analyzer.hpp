@@ -7,9 +7,9 @@
 
 #include "quell/core/frame.hpp"
 #include "quell/core/layout.hpp"
-#include "quell/detail/bin_math.hpp"
+#include "quell/simd/bin_math.hpp"
 #include "quell/detail/fft.hpp"
-#include "quell/detail/pooling.hpp"
+#include "quell/stft/pooling.hpp"
 #include "quell/detail/samples.hpp"
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"

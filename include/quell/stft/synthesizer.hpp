@@ -6,7 +6,7 @@
 #include "quell/core/frame.hpp"
 #include "quell/core/layout.hpp"
 #include "quell/detail/fft.hpp"
-#include "quell/detail/pooling.hpp"
+#include "quell/stft/pooling.hpp"
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
 #include "quell/stft/windows.hpp"

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "quell/core/layout.hpp"
-#include "quell/detail/padded_array.hpp"
+#include "quell/simd/padded_array.hpp"
 
 namespace quell {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <vector>
 
-#include "quell/core/moving_average.hpp"
+#include "quell/statistics/moving_average.hpp"
 #include "quell/core/processor.hpp"
-#include "quell/gmm/mixture.hpp"
+#include "quell/statistics/mixture.hpp"
 
 namespace quell {
 

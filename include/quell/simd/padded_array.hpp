@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-#include "quell/detail/bins.hpp"
+#include "quell/simd/bins.hpp"
 
 namespace quell::detail {
 

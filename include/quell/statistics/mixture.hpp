@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "quell/core/log_power_histogram.hpp"
-#include "quell/detail/bin_math.hpp"
+#include "quell/statistics/log_power_histogram.hpp"
+#include "quell/simd/bin_math.hpp"
 
 namespace quell {
 

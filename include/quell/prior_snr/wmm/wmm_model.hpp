@@ -6,7 +6,7 @@
 
 #include "quell/core/frame.hpp"
 #include "quell/detail/work_space.hpp"
-#include "quell/prior_snr/cardano.hpp"
+#include "quell/prior_snr/wmm/cardano.hpp"
 
 namespace quell {
 

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "quell/detail/pack.hpp"
+#include "quell/simd/pack.hpp"
 
 namespace quell {
 

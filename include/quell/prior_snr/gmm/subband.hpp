@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "quell/core/processor.hpp"
-#include "quell/gmm/subband_model.hpp"
+#include "quell/prior_snr/gmm/subband_model.hpp"
 
 namespace quell {
 

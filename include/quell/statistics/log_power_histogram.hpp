@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "quell/detail/pack.hpp"
+#include "quell/simd/pack.hpp"
 #include "quell/detail/require.hpp"
 
 namespace quell {

@@ -6,8 +6,8 @@
 #include <array>
 #include <type_traits>
 
-#include "quell/detail/bins.hpp"
-#include "quell/detail/shuffle.hpp"
+#include "quell/simd/bins.hpp"
+#include "quell/simd/shuffle.hpp"
 
 namespace quell::detail {
 

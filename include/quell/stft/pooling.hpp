@@ -2,8 +2,8 @@
 
 // Between bins and pools, which each stand for a run of neighbouring bins. A run's length is a power of two.
 
-#include "quell/detail/bins.hpp"
-#include "quell/detail/shuffle.hpp"
+#include "quell/simd/bins.hpp"
+#include "quell/simd/shuffle.hpp"
 
 namespace quell::detail {
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "quell/detail/pack.hpp"
+#include "quell/simd/pack.hpp"
 
 namespace quell::detail {
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "quell/core/frame.hpp"
-#include "quell/gmm/mixture.hpp"
+#include "quell/statistics/mixture.hpp"
 
 namespace quell {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "quell/meter/band_frame.hpp"
+#include "quell/blind_snr/band_frame.hpp"
 
 namespace quell::detail {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "quell/core/processor.hpp"
-#include "quell/prior_snr/wmm_model.hpp"
+#include "quell/prior_snr/wmm/wmm_model.hpp"
 
 namespace quell {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "quell/meter/noise_split.hpp"
+#include "quell/blind_snr/noise_split.hpp"
 
 namespace quell::detail {
 

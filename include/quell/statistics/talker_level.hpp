@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "quell/core/speech_band.hpp"
+#include "quell/statistics/speech_band.hpp"
 
 namespace quell::detail {
 

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <span>
 
-#include "quell/detail/bin_math.hpp"
+#include "quell/simd/bin_math.hpp"
 
 namespace quell {
 

@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "quell/core/log_power_histogram.hpp"
+#include "quell/statistics/log_power_histogram.hpp"
 #include "quell/core/processor.hpp"
-#include "quell/prior_snr/wmm_model.hpp"
+#include "quell/prior_snr/wmm/wmm_model.hpp"
 
 namespace quell {
 
