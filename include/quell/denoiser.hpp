@@ -4,7 +4,7 @@
 #include "quell/methods/recording_fit.hpp"
 #include "quell/stft/stream.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Removes noise from live speech with a named Method. It is a Stream, which describes the calls that carry audio.
 template <std::floating_point T>
@@ -45,4 +45,4 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
              [&](int channel) { return detail::method_chain<T>(layout, options, model_of(channel)); }) {}
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -10,7 +10,7 @@
 
 #include "quell/denoiser.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Denoises a recording of any length, block by block, in fixed memory. The output is aligned with the input and as
 /// long. This is not for an audio thread: it allocates, and it holds some seconds back unless the options say `causal`.
@@ -31,7 +31,7 @@ class RecordingDenoiser {
         channels_(forward_.channels()),
         latency_(static_cast<Index>(forward_.latency_samples()) * channels_),
         looks_ahead_(!options.causal),
-        both_ways_(looks_ahead_ && options.method == Method::standard) {}
+        both_ways_(looks_ahead_ && (options.method == Method::standard || options.method == Method::statistical)) {}
 
   RecordingDenoiser(const DenoiserOptions& options, Sink sink)
       : RecordingDenoiser(options, Denoiser<T>(options), std::move(sink)) {}
@@ -181,4 +181,4 @@ std::vector<T> denoise(std::span<const double> samples, const DenoiserOptions& o
   return detail::denoise<T>(samples, options, noise);
 }
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -10,12 +10,7 @@
 #include "quell/blind_snr/speech_tally.hpp"
 #include "quell/stft/analyzer.hpp"
 
-namespace quell {
-
-struct SnrMeterOptions {
-  SampleRate sample_rate;
-  SnrMethod method = SnrMethod::standard;
-};
+namespace quell::inline QUELL_ISA {
 
 /// Measures the SNR of one channel of speech with no reference, in fixed memory. Only construction allocates.
 template <std::floating_point T>
@@ -47,17 +42,16 @@ class SnrMeter {
 
     const double power = totals.power / totals.frames;
     if (totals.spoken_frames == 0) {
-      return {.status = SnrStatus::no_speech, .noise_dbfs = detail::power_to_db(power), .speech_fraction = 0};
+      return {.status = SnrStatus::no_speech, .noise_dbfs = power_to_db(power), .speech_fraction = 0};
     }
     if (!levels_) {
       return measures(power, totals.noise_power / totals.frames, totals.active_frames / totals.frames,
                       totals.spoken_snr_db / totals.spoken_frames);
     }
     const LogPowerMixture mixture = fit_mixture(levels_->histogram());
-    const double noise_db = mixture.noise.mean_db + detail::nepers_per_db * mixture.noise.variance / 2;  // log-normal
+    const double noise_db = mixture.noise.mean_db + nepers_per_db * mixture.noise.variance / 2;  // log-normal
     return measures(
-        power, std::min(detail::db_to_power(noise_db), 0.97 * power),
-        std::max(mixture.noisy_speech.weight, 1 / totals.frames),
+        power, std::min(db_to_power(noise_db), 0.97 * power), std::max(mixture.noisy_speech.weight, 1 / totals.frames),
         method_ == SnrMethod::gmm_easy ? easy_segmental_snr_db(mixture) : compensated_segmental_snr_db(mixture));
   }
 
@@ -77,9 +71,9 @@ class SnrMeter {
     const double snr_db = detail::bounded_ratio_db(power - noise, noise);
     return {.status = SnrStatus::ok,
             .snr_db = snr_db,
-            .active_snr_db = snr_db - detail::power_to_db(speech_fraction),
+            .active_snr_db = snr_db - power_to_db(speech_fraction),
             .segmental_snr_db = segmental_snr_db,
-            .noise_dbfs = detail::power_to_db(noise),
+            .noise_dbfs = power_to_db(noise),
             .speech_fraction = speech_fraction};
   }
 
@@ -117,4 +111,4 @@ SnrEstimate estimate_snr(std::span<const double> samples, SampleRate rate, SnrMe
   return detail::estimate_snr<T>(samples, {rate, method});
 }
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

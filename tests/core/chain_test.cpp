@@ -58,33 +58,5 @@ TEST_CASE("GeometricMean averages two estimates in dB") {
   });
 }
 
-struct PrefetchCounter {
-  using Scalar = float;
-  static constexpr Field writes = Field::prior_snr;
-  int* calls;
-
-  void prefetch() const noexcept { ++*calls; }
-  void process(Frame<float>& /*frame*/) noexcept {}
-  void reset() noexcept {}
-};
-
-TEST_CASE("Among many streams, every stage prefetches once for each frame, however it is nested") {
-  const FrameLayout layout({.sample_rate = rate});
-  int calls = 0;
-  const PrefetchCounter counter{&calls};
-  Stream stream(layout, GeometricMean(layout, counter, counter) | OneOf<PrefetchCounter>(counter));
-  const auto calls_in_five_frames = [&] {
-    calls = 0;
-    Signal block(64, 1);
-    for (int i = 0; i < 20; ++i) stream.process(block, block);
-    return calls;
-  };
-  CHECK(calls_in_five_frames() == 0);
-  std::vector others(100, stream);
-  CHECK(calls_in_five_frames() == 3 * 5);
-  others.clear();
-  CHECK(calls_in_five_frames() == 0);
-}
-
 }  // namespace
 }  // namespace quell::test

@@ -11,9 +11,9 @@ TEMPLATE_TEST_CASE("The FFT is the DFT, and its inverse undoes it", "", float, d
   const Index size = GENERATE(128, 256, 384, 512, 768, 1024, 1536, 3072);
   CAPTURE(size);
   const Signal input = white_noise(1, 1);
-  detail::PaddedArray<TestType> samples(size);
-  detail::PaddedArray<TestType> real(size / 2 + 1);
-  detail::PaddedArray<TestType> imag(size / 2 + 1);
+  PaddedArray<TestType> samples(size);
+  PaddedArray<TestType> real(size / 2 + 1);
+  PaddedArray<TestType> imag(size / 2 + 1);
   std::copy_n(input.begin(), size, samples.data());
   const detail::RealFft<TestType> fft(size);
   const double tolerance = 100 * std::sqrt(size) * std::numeric_limits<TestType>::epsilon();

@@ -48,7 +48,7 @@ void run_and_compare(Chain chain, Samples speech, Samples noise, float* output, 
   }
   std::copy_n(audio.data() + stream.latency_samples(), speech.size(), output);
   if (errors == nullptr) return;
-  errors[0] = quell::detail::power_to_db(error.itakura_saito_distance());
+  errors[0] = quell::power_to_db(error.itakura_saito_distance());
   errors[1] = error.log_error_variance();
 }
 

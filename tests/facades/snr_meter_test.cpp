@@ -8,7 +8,7 @@ namespace {
 double snr_of(View signal, int sample_rate = rate) { return estimate_snr(signal, sample_rate).snr_db.value(); }
 
 /// White noise at an SNR against `talker`.
-Signal noise_at(double snr_db, double seconds) { return white_noise(seconds, 0.05 * detail::db_to_amplitude(-snr_db)); }
+Signal noise_at(double snr_db, double seconds) { return white_noise(seconds, 0.05 * db_to_amplitude(-snr_db)); }
 
 TEST_CASE("The meter reads the true SNR and noise level") {
   const double snr_db = GENERATE(-5.0, 5.0, 20.0);

@@ -12,12 +12,12 @@ namespace {
 template <class Rule, class Exact>
 double worst_gain_error(Exact exact) {
   using T = typename Rule::Scalar;
-  detail::FrameStorage<T> storage(paper_layout());
+  FrameStorage<T> storage(paper_layout());
   Frame<T>& frame = storage.frame();
   for (Index k = 0; k < 257; ++k) frame.periodogram[k] = static_cast<T>(std::pow(10, -5 + static_cast<double>(k) / 32));
   double worst = 0;
   for (int xi_db = -40; xi_db <= 40; xi_db += 5) {
-    const double xi = detail::db_to_power(xi_db);
+    const double xi = db_to_power(xi_db);
     frame.prior_snr = static_cast<T>(xi);
     Rule(paper_layout()).process(frame);
     for (Index k = 0; k < 257; ++k) {
@@ -42,7 +42,7 @@ TEMPLATE_TEST_CASE("The gain rules agree with Boost.Math", "", float, double) {
 TEST_CASE("The attenuation limit starts at its value, glides to a new one, and ignores nonsense") {
   const FrameLayout layout = paper_layout();
   AttenuationLimit<float> limit(layout, {.max_attenuation_db = 20});
-  detail::FrameStorage<float> storage(layout);
+  FrameStorage<float> storage(layout);
   const auto next_floor = [&] {
     storage.frame().gain = 0;
     limit.process(storage.frame());
@@ -59,7 +59,7 @@ TEST_CASE("The attenuation limit starts at its value, glides to a new one, and i
 }
 
 TEST_CASE("The high-pass halves its cutoff and leaves the voice alone") {
-  detail::FrameStorage<float> storage(paper_layout());
+  FrameStorage<float> storage(paper_layout());
   HighPass<float>(paper_layout(), {.cutoff_hz = 62.5}).process(storage.frame());
   CHECK(storage.frame().gain[1] < 0.01);
   CHECK(storage.frame().gain[2] == Approx(0.5));

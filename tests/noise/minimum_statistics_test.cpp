@@ -16,7 +16,7 @@ class PlainMinimumStatistics {
   double noise(std::size_t bin) const { return bins_[bin].n; }
 
   void process(const Bins<double>& y) {
-    const auto sum = [&](double Bin::*field) {
+    const auto sum = [&](double Bin::* field) {
       return std::accumulate(bins_.begin(), bins_.end(), 0.0, [&](double s, const Bin& b) { return s + b.*field; });
     };
     alpha_c_ = 0.7 * alpha_c_ + 0.3 * std::max(1 / (1 + std::pow(sum(&Bin::p) / y.sum() - 1, 2)), 0.7);

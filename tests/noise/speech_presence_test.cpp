@@ -16,7 +16,7 @@ TEST_CASE("Speech-presence tracking reads steady noise rightly, at any hop, with
     sum += frame.noise_psd.mean();
     ++frames;
   });
-  CHECK(detail::power_to_db(sum / frames) == within(speech_gain > 0 ? 2.5 : 1, -40));
+  CHECK(power_to_db(sum / frames) == within(speech_gain > 0 ? 2.5 : 1, -40));
 }
 
 TEST_CASE("The speech probability is high in a new tone's bin, and low elsewhere") {

@@ -8,8 +8,8 @@ from commands import COMPILE, ROOT, STRICT, run
 
 HEADERS = sorted((ROOT / "include/quell").rglob("*.hpp"))
 # A header may include those of its own folder and of lower layers.
-LAYERS = {"detail": 0, "core": 1, "methods": 3, "quell": 4}
-STAGE_LAYER = 2
+LAYERS = {"simd": 0, "detail": 1, "core": 2, "stft": 3, "statistics": 3, "methods": 5, "quell": 6}
+STAGE_LAYER = 4
 
 
 def check_syntax(sources, *flags):

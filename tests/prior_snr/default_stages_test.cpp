@@ -10,7 +10,7 @@ namespace {
 
 struct HandMadeFrame {
   FrameLayout layout{{.sample_rate = rate}};
-  detail::FrameStorage<double> storage{layout};
+  FrameStorage<double> storage{layout};
   Frame<double>& frame = storage.frame();
 };
 
@@ -51,7 +51,7 @@ TEST_CASE("The speech-spectrum prior favours the bins where the noise is weak fo
   HandMadeFrame hand;
   hand.frame.noise_psd[200] = 0.01;
   SpeechSpectrumPrior<double>(hand.layout, {.strength = 0.5, .high_db_per_octave = 6}).process(hand.frame);
-  const auto db = [&](Index bin) { return detail::power_to_db(hand.frame.prior_snr[bin]); };
+  const auto db = [&](Index bin) { return power_to_db(hand.frame.prior_snr[bin]); };
   CHECK(db(200) - db(201) == within(0.05, 10));
   CHECK(db(120) - db(240) == within(0.1, 3));
 }
@@ -102,7 +102,7 @@ TEST_CASE("The clean-speech guard raises the floor with the SNR") {
   HandMadeFrame hand;
   CleanSpeechGuard<double> guard(hand.layout, {.clean_snr_db = 40, .slope = 2});
   for (const auto& [snr_db, floor_db] : {std::pair{30.0, -20.0}, {35, -10}, {50, 0}}) {
-    hand.frame.periodogram = detail::db_to_power(snr_db);
+    hand.frame.periodogram = db_to_power(snr_db);
     for (int i = 0; i < 5; ++i) {
       hand.frame.gain = 0;
       guard.process(hand.frame);

@@ -19,9 +19,9 @@ TEMPLATE_TEST_CASE("Vector log2 and exp2 agree with the standard library", "", f
 TEMPLATE_TEST_CASE("Pad lanes stay out of means and blurs", "", float, double) {
   const Index size = GENERATE(3, 16, 17, 65, 100);
   const Signal values = white_noise(1, 1);
-  detail::PaddedArray<TestType> bins(size, TestType(1e20));
+  PaddedArray<TestType> bins(size, TestType(1e20));
   std::copy_n(values.begin(), size, bins.data());
-  CHECK(detail::mean(bins) == within(1e-6, bins.mean()));
+  CHECK(mean(bins) == within(1e-6, bins.mean()));
 
   std::vector<double> expected(bins.begin(), bins.end());
   for (const Index distance : {1, 2, 4, 8, 16}) {
@@ -30,7 +30,7 @@ TEMPLATE_TEST_CASE("Pad lanes stay out of means and blurs", "", float, double) {
     for (Index bin = 0; bin < size; ++bin)
       expected.data()[bin] = (at(bin - distance) + 2 * at(bin) + at(bin + distance)) / 4;
   }
-  detail::blur_across_bins<31>(bins);
+  blur_across_bins<31>(bins);
   for (Index bin = 0; bin < size; ++bin) REQUIRE(bins[bin] == within(1e-6, expected.data()[bin]));
 }
 

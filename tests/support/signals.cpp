@@ -67,12 +67,12 @@ Signal talker(double seconds, const TalkerOptions& options) {
   double start_s = options.lead_s;
   for (int count = 1; start_s < seconds; ++count) {
     const Syllable syllable{
-        start_s,           uniform(0.12, 0.3),   detail::db_to_amplitude(-uniform(0, 1) * options.range_db),
+        start_s,           uniform(0.12, 0.3),   db_to_amplitude(-uniform(0, 1) * options.range_db),
         uniform(110, 200), uniform(-0.15, 0.15), {uniform(300, 800), uniform(900, 2200), uniform(2300, 3100)}};
     add_syllable(signal, syllable, options);
     start_s += syllable.length_s + (count % 3 == 0 ? 0.35 : 0.04);
   }
-  return 0.05 / detail::db_to_amplitude(power_db(signal)) * signal;
+  return 0.05 / db_to_amplitude(power_db(signal)) * signal;
 }
 
 Signal real_speech() {
@@ -123,7 +123,7 @@ View between(View signal, double from_s, double to_s, int sample_rate) {
 double power_db(View signal) {
   double sum = 1e-60;
   for (const double sample : signal) sum += sample * sample;
-  return detail::power_to_db(sum / static_cast<double>(signal.size()));
+  return power_to_db(sum / static_cast<double>(signal.size()));
 }
 
 double si_sdr_db(View clean, View processed) {
@@ -148,7 +148,7 @@ double band_db(View signal, double low_hz, double high_hz, int sample_rate) {
     for (Index bin = layout.bins_up_to(low_hz) - 1; bin < layout.bins_up_to(high_hz); ++bin, ++count)
       sum += frame.data()[bin];
   }
-  return detail::power_to_db(sum / count);
+  return power_to_db(sum / count);
 }
 
 Signal live(View input, DenoiserOptions options) {

@@ -4,7 +4,7 @@
 
 #include <optional>
 #include <quell/blind_snr/estimate.hpp>
-#include <quell/methods/options.hpp>
+#include <quell/methods/layout.hpp>
 #include <vector>
 
 #include "files/audio_reader.hpp"

@@ -66,7 +66,7 @@ class DenoiseOutputs {
     if (plot_) plot_->push(input, output);
     if (!residual_) return;
     removed_.assign(input.begin(), input.end());
-    removed_.resize(input.size() + detail::max_lanes);
+    removed_.resize(input.size() + max_lanes);
     detail::screen_samples(removed_.data(), std::ssize(input));
     for (std::size_t i = 0; i < input.size(); ++i) removed_[i] -= output[i];
     residual_->write(std::span(removed_).first(input.size()));

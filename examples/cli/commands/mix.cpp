@@ -62,7 +62,7 @@ int run_mix(const MixArguments& arguments) {
     speech_power.add(speech);
     noise_power.add(noise);
   });
-  const double wanted_noise = speech_power.of(arguments.speech) / detail::db_to_power(arguments.snr_db);
+  const double wanted_noise = speech_power.of(arguments.speech) / db_to_power(arguments.snr_db);
   const auto noise_gain = static_cast<float>(std::sqrt(wanted_noise / noise_power.of(arguments.noise)));
 
   std::vector<float> mixed;

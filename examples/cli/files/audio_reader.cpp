@@ -26,7 +26,7 @@ AudioReader::AudioReader(Path path, const RawFormat& raw)
   // libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
   file_ = open_sound_file(path_, [this] { return sf_open_fd(::dup(descriptor_.get()), SFM_READ, &info_, SF_TRUE); });
   try {
-    SampleRate(info_.samplerate).hz();
+    detail::checked_hz(info_.samplerate);
     detail::require_channels(info_.channels);
   } catch (const std::invalid_argument& limit) {
     throw FileError(path_, limit.what());

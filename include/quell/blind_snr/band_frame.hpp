@@ -8,7 +8,7 @@
 #include "quell/detail/fft.hpp"
 #include "quell/detail/shared_table.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 inline constexpr Index meter_bands = 32;
 
@@ -80,4 +80,4 @@ class BandAnalysis {
   PaddedArray<T> cepstrum_{cepstrum_size};
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

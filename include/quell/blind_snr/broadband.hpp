@@ -8,7 +8,7 @@
 #include "quell/core/frame.hpp"
 #include "quell/statistics/mixture.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Counts the levels, in dBFS, of 4 ms Hamming frames that lie 2 ms apart (the GMM paper's section 2.5). Samples must
 /// be finite. Frames that touch 2 ms of digital silence are left out.
@@ -16,7 +16,7 @@ template <std::floating_point T>
 class BroadbandLevels {
  public:
   explicit BroadbandLevels(SampleRate sample_rate)
-      : shift_(std::lround(sample_rate.hz() / 500)), rising_(shift_), falling_(shift_), half_(shift_) {
+      : shift_(std::lround(detail::checked_hz(sample_rate) / 500)), rising_(shift_), falling_(shift_), half_(shift_) {
     const auto weight = [this](Index n) {
       const double phase = std::numbers::pi * (static_cast<double>(n) + 0.5) / static_cast<double>(shift_);
       return std::pow(0.54 - 0.46 * std::cos(phase), 2);
@@ -34,7 +34,7 @@ class BroadbandLevels {
       if (++filled_ < shift_) continue;
       filled_ = 0;
       const T second_half = power(falling_);
-      if (first_half_ > 0 && second_half > 0) histogram_.add(detail::power_to_db(first_half_ + second_half));
+      if (first_half_ > 0 && second_half > 0) histogram_.add(power_to_db(first_half_ + second_half));
       first_half_ = power(rising_);
     }
   }
@@ -49,13 +49,13 @@ class BroadbandLevels {
 
  private:
   T power(const Bins<T>& weights) const noexcept {
-    return detail::mean<T>(shift_, [&](auto k) { return weights[k] * square(half_[k]); });
+    return mean<T>(shift_, [&](auto k) { return weights[k] * square(half_[k]); });
   }
 
   Index shift_;
-  detail::PaddedArray<T> rising_;
-  detail::PaddedArray<T> falling_;
-  detail::PaddedArray<T> half_;
+  PaddedArray<T> rising_;
+  PaddedArray<T> falling_;
+  PaddedArray<T> half_;
   Index filled_ = 0;
   T first_half_ = 0;
   LogPowerHistogram histogram_{0.25};
@@ -72,12 +72,11 @@ inline double easy_segmental_snr_db(const LogPowerMixture& mixture) noexcept {
 /// the mean m; there the expectation is integrated instead, with r held to the 0.12 from which the series is valid.
 inline double compensated_segmental_snr_db(const LogPowerMixture& mixture) noexcept {
   constexpr double least_ratio = 0.12;
-  const double m = std::max(detail::nepers_per_db * easy_segmental_snr_db(mixture), least_ratio);
-  const double d =
-      std::pow(detail::nepers_per_db, 2) * std::max(mixture.noisy_speech.variance - mixture.noise.variance, 0.0);
+  const double m = std::max(nepers_per_db * easy_segmental_snr_db(mixture), least_ratio);
+  const double d = std::pow(nepers_per_db, 2) * std::max(mixture.noisy_speech.variance - mixture.noise.variance, 0.0);
   if (3 * d <= m) {
     const double series = m - 0.7 * std::exp(d / 2 - m) - 0.9 * std::exp(2 * (d - m)) - std::exp(3 * (1.5 * d - m));
-    return series / detail::nepers_per_db;
+    return series / nepers_per_db;
   }
 
   const Gaussian ratio{1, m, d};
@@ -90,7 +89,7 @@ inline double compensated_segmental_snr_db(const LogPowerMixture& mixture) noexc
     const double r = from + (i + 0.5) * step;
     rise += ratio.density(r) * (snr(r) - snr(least_ratio)) * step;
   }
-  return (snr(least_ratio) + rise) / detail::nepers_per_db;
+  return (snr(least_ratio) + rise) / nepers_per_db;
 }
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -7,7 +7,7 @@
 #include "quell/core/frame.hpp"
 #include "quell/detail/samples.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// Cuts a signal into hops that are finite and free of DC. A high-pass filter would take rumble too, which is noise to
 /// be measured, and would ring into digital silence, which must stay zero.
@@ -63,4 +63,4 @@ class DcRemover {
   T dc_ = 0;
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

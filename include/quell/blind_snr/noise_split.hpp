@@ -7,7 +7,7 @@
 
 #include "quell/blind_snr/band_frame.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// Finds the noise power in each frame of a few seconds of noisy speech.
 ///
@@ -67,7 +67,9 @@ class NoiseSplit {
   Pack<T> power_around(Index t, PackIndex<T> k) const noexcept {
     return 0.5 * (power(bounded(t - 1), k) + power(bounded(t + 1), k));
   }
-  static Bins<T> row(PaddedArray<T>& table, Index t) noexcept { return {table.data() + t * meter_bands, meter_bands}; }
+  static Bins<T> row(PaddedArray<T>& table, Index t) noexcept {
+    return {assume_padded, table.data() + t * meter_bands, meter_bands};
+  }
 
   // The floor starts well under the geometric mean, and so rises towards the noise, not down through the speech.
   void start_floor() noexcept {
@@ -93,7 +95,8 @@ class NoiseSplit {
     T total = 0;
     for (Index t = 0; t < count(); ++t) {
       T lasting = cues(t).excess;
-      for (Index near = t - 2; near <= t + 2; ++near) lasting = std::min(lasting, cues(bounded(near)).excess);
+      for (Index neighbour = t - 2; neighbour <= t + 2; ++neighbour)
+        lasting = std::min(lasting, cues(bounded(neighbour)).excess);
       total += cues(t).loudness = lasting;
     }
     for (Index t = 0; t < count(); ++t) {
@@ -173,7 +176,8 @@ class NoiseSplit {
       cues(t).excess = mean<T>(
           23, [&](auto k) { return select(bin_numbers(k) < 2, 0, clamp(power(t, k) * floor_level_[k] - 3, 0, 5)); });
       T least = cues(t).excess;
-      for (Index near = t - 4; near < t; ++near) least = std::min(least, near < 0 ? 0 : cues(near).excess);
+      for (Index neighbour = t - 4; neighbour < t; ++neighbour)
+        least = std::min(least, neighbour < 0 ? 0 : cues(neighbour).excess);
       lasting = std::max(lasting, least);
     }
     return lasting > T(0.25);
@@ -191,4 +195,4 @@ class NoiseSplit {
   PaddedArray<T> speech_odds_{meter_bands};
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

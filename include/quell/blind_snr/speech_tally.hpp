@@ -7,7 +7,7 @@
 
 #include "quell/blind_snr/noise_split.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// Sums over frames, from which every measure follows.
 struct SpeechTotals {
@@ -96,4 +96,4 @@ class SpeechTally {
   SpeechTotals totals_;
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

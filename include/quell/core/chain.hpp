@@ -6,7 +6,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Stages that run in order, and are together a stage. Build one with `|` or `chain`.
 template <FrameProcessor First, FrameProcessor... Rest>
@@ -35,9 +35,6 @@ class Chain {
   }
   void on_silence() noexcept {
     std::apply([](auto&... stage) { (notify_of_silence(stage), ...); }, stages_);
-  }
-  void prefetch() const noexcept {
-    std::apply([](const auto&... stage) { (prefetch_stage(stage), ...); }, stages_);
   }
   bool fits(const FrameLayout& layout) const noexcept {
     return std::apply([&](const auto&... stage) { return (stage_fits(stage, layout) && ...); }, stages_);
@@ -97,16 +94,14 @@ Chain<Stages...> as_chain(Chain<Stages...> chain) {
 }
 
 template <class Link, class Neighbour>
-concept CanJoin = FrameProcessor<Link> || std::invocable < Link&,
-        Frame<typename Neighbour::Scalar>
-& > ;
+concept CanJoin = FrameProcessor<Link> || std::invocable<Link&, Frame<typename Neighbour::Scalar>&>;
 
 }  // namespace detail
 
 /// Joins stages, chains and functions of a frame.
 template <class A, class B>
-requires(FrameProcessor<A>&& detail::CanJoin<B, A>) ||
-    (FrameProcessor<B> && detail::CanJoin<A, B>)auto operator|(A a, B b) {
+  requires(FrameProcessor<A> && detail::CanJoin<B, A>) || (FrameProcessor<B> && detail::CanJoin<A, B>)
+auto operator|(A a, B b) {
   using T = typename std::conditional_t<FrameProcessor<A>, A, B>::Scalar;
   return detail::as_chain<T>(std::move(a)).then(detail::as_chain<T>(std::move(b)));
 }
@@ -121,4 +116,4 @@ auto chain(First first, Rest... rest) {
   }
 }
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

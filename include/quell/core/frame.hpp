@@ -8,9 +8,8 @@
 #include "quell/core/layout.hpp"
 #include "quell/simd/bin_math.hpp"
 #include "quell/simd/padded_array.hpp"
-#include "quell/detail/prefetch.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The arrays of a Frame that one stage makes for another. Combine them with `|`.
 enum class Field : unsigned {
@@ -60,10 +59,8 @@ T mean_over_spectrum(const FrameLayout& layout, const Bins<T>& bins) noexcept {
   const Index fine = layout.fine_bins();
   const auto weighted = [&](PackIndex<T> k) { return k.first < fine ? bins[k] : bins[k] * FrameLayout::pool_size; };
   const Index covered = fine + layout.pooled_bins() * FrameLayout::pool_size;
-  return detail::mean<T>(layout.bins(), weighted) * (static_cast<T>(layout.bins()) / static_cast<T>(covered));
+  return mean<T>(layout.bins(), weighted) * (static_cast<T>(layout.bins()) / static_cast<T>(covered));
 }
-
-namespace detail {
 
 /// A Frame that owns its arrays, but for the spectrum.
 template <class T>
@@ -87,11 +84,9 @@ class FrameStorage {
   Frame<T>& frame() noexcept { return frame_; }
   const Frame<T>& frame() const noexcept { return frame_; }
 
-  void prefetch() const noexcept { detail::prefetch(values_); }
-
   void reset() noexcept {
     values_.fill(1);  // harmless in any formula, so pad lanes never hold a NaN
-    detail::fill(frame_.enhanced_power, 0);
+    fill(frame_.enhanced_power, 0);
     frame_.index = -1;
   }
 
@@ -99,13 +94,21 @@ class FrameStorage {
   static constexpr Index arrays = 6;
 
   Frame<T> view(Index bins) noexcept {
-    const auto array = [&](Index n) { return Bins<T>(values_.data() + n * padded_size(bins), bins); };
-    return {{{nullptr, 0}, {nullptr, 0}}, array(0), array(1), array(2), array(3), array(4), array(5)};
+    const auto array = [&](Index n) { return Bins<T>(assume_padded, values_.data() + n * padded_size(bins), bins); };
+    return {{{assume_padded, nullptr, 0}, {assume_padded, nullptr, 0}},
+            array(0),
+            array(1),
+            array(2),
+            array(3),
+            array(4),
+            array(5)};
   }
 
   PaddedArray<T> values_;
   Frame<T> frame_;
 };
+
+namespace detail {
 
 /// Keeps what the gain leaves of this frame, for the next.
 template <class T>
@@ -117,4 +120,4 @@ void remember_enhanced_power(Frame<T>& frame) noexcept {
 }
 
 }  // namespace detail
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -2,31 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <type_traits>
 
+#include "quell/core/units.hpp"
 #include "quell/detail/fft.hpp"
 #include "quell/detail/require.hpp"
-#include "quell/detail/units.hpp"
+#include "quell/options.hpp"
 
-namespace quell {
-
-/// A rate in Hz. It has no default, and takes any arithmetic type without a narrowing error.
-class SampleRate {
- public:
-  template <class Number>
-  requires std::is_arithmetic_v<Number>
-  // NOLINTNEXTLINE(google-explicit-constructor)
-  constexpr SampleRate(Number hz) noexcept : hz_(static_cast<double>(hz)) {}
-
-  /// Refuses a rate that quell does not support.
-  double hz() const {
-    detail::require_within(hz_, 4000, 384000, "the sample rate must be from 4000 to 384000 Hz");
-    return hz_;
-  }
-
- private:
-  double hz_;
-};
+namespace quell::inline QUELL_ISA {
 
 enum class Window {
   sqrt_hann,
@@ -51,7 +33,8 @@ class FrameLayout {
   /// How many of the spectrum's bins a pooled bin stands for.
   static constexpr Index pool_size = 8;
 
-  explicit FrameLayout(const FrameOptions& options) : sample_rate_(options.sample_rate.hz()), window_(options.window) {
+  explicit FrameLayout(const FrameOptions& options)
+      : sample_rate_(detail::checked_hz(options.sample_rate)), window_(options.window) {
     detail::require_within(options.window_ms, 4, 1000, "window_ms must be from 4 to 1000");
     detail::require_within(options.overlap, 0.5, 0.9375, "overlap must be from 0.5 to 0.9375");
     // Rounding the hop down keeps the latency within what was asked for.
@@ -101,7 +84,7 @@ class FrameLayout {
  private:
   // Pools come in whole packs, which leaves 256 fine bins in a 32 ms window at every common rate.
   void pool_bins_above(double hz) noexcept {
-    const Index pools = (spectrum_bins() - bins_up_to(hz) - 1) / (pool_size * detail::max_lanes) * detail::max_lanes;
+    const Index pools = (spectrum_bins() - bins_up_to(hz) - 1) / (pool_size * max_lanes) * max_lanes;
     if (pools == 0) return;
     fine_bins_ = spectrum_bins() - 1 - pools * pool_size;
     bins_ = fine_bins_ + pools;
@@ -116,4 +99,4 @@ class FrameLayout {
   Index fine_bins_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

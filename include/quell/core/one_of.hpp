@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <utility>
 #include <variant>
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// A slot in a chain whose stage is chosen at run time. It reads what any choice reads, and writes what all write.
 template <FrameProcessor First, FrameProcessor... Rest>
@@ -17,10 +20,9 @@ class OneOf {
       without(fields_written<First>, (Field::none | ... | without(fields_written<First>, fields_written<Rest>)));
 
   template <class Choice>
-  requires(std::same_as<Choice, First> || ... || std::same_as<Choice, Rest>)
-      // NOLINTNEXTLINE(google-explicit-constructor): each choice is a OneOf, as it is a variant.
-      OneOf(Choice choice)
-      : choice_(std::in_place_type<Choice>, std::move(choice)) {}
+    requires(std::same_as<Choice, First> || ... || std::same_as<Choice, Rest>)
+  // NOLINTNEXTLINE(google-explicit-constructor): each choice is a OneOf, as it is a variant.
+  OneOf(Choice choice) : choice_(std::in_place_index<index_of<Choice>()>, std::move(choice)) {}
 
   void process(Frame<Scalar>& frame) noexcept {
     visit(*this, [&](auto& stage) { stage.process(frame); });
@@ -31,9 +33,6 @@ class OneOf {
   void on_silence() noexcept {
     visit(*this, [](auto& stage) { notify_of_silence(stage); });
   }
-  void prefetch() const noexcept {
-    visit(*this, [](const auto& stage) { prefetch_stage(stage); });
-  }
   bool fits(const FrameLayout& layout) const noexcept {
     bool fits = false;
     visit(*this, [&](const auto& stage) { fits = stage_fits(stage, layout); });
@@ -41,16 +40,24 @@ class OneOf {
   }
 
  private:
+  // Choices are told apart by their place, since two may be of one type.
+  template <class Choice>
+  static constexpr std::size_t index_of() noexcept {
+    constexpr std::array matches{std::same_as<Choice, First>, std::same_as<Choice, Rest>...};
+    return static_cast<std::size_t>(std::find(matches.begin(), matches.end(), true) - matches.begin());
+  }
+
   // Unlike std::visit, this has no path that throws.
-  template <class Self, class Visitor>
+  template <std::size_t index = 0, class Self, class Visitor>
   static void visit(Self& self, Visitor visitor) noexcept {
-    const auto if_chosen = [&](auto* stage) {
-      if (stage != nullptr) visitor(*stage);
-    };
-    (if_chosen(std::get_if<First>(&self.choice_)), ..., if_chosen(std::get_if<Rest>(&self.choice_)));
+    if (auto* stage = std::get_if<index>(&self.choice_)) {
+      visitor(*stage);
+    } else if constexpr (index < sizeof...(Rest)) {
+      visit<index + 1>(self, visitor);
+    }
   }
 
   std::variant<First, Rest...> choice_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

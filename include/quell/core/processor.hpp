@@ -5,15 +5,14 @@
 #include "quell/core/frame.hpp"
 #include "quell/core/layout.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// A stage: anything that works on one frame after another. `process` and `reset` run in the audio path, so they must
 /// not allocate, lock or throw.
 ///
 /// A stage may also declare `static constexpr Field reads` and `writes`, which Stream checks at compile time;
-/// `bool fits(const FrameLayout&)`, which it checks at construction; `on_silence()`, which it calls in place of
-/// `process` for a frame of digital silence; and `prefetch()`, which it calls before each frame while many streams are
-/// alive, so that the stage may bring its state into the cache.
+/// `bool fits(const FrameLayout&)`, which it checks at construction; and `on_silence()`, which it calls in place of
+/// `process` for a frame of silence.
 template <class P>
 concept FrameProcessor = std::copy_constructible<P> && requires(P stage, Frame<typename P::Scalar>& frame) {
   stage.process(frame);
@@ -52,11 +51,6 @@ void notify_of_silence(P& stage) noexcept {
   if constexpr (requires { stage.on_silence(); }) stage.on_silence();
 }
 
-template <FrameProcessor P>
-void prefetch_stage(const P& stage) noexcept {
-  if constexpr (requires { stage.prefetch(); }) stage.prefetch();
-}
-
 /// An optional base that makes a stage's declarations in one line, and ties it to the layout that it was built for.
 template <std::floating_point T, Field Reads, Field Writes>
 class Stage {
@@ -76,4 +70,4 @@ class Stage {
   FrameLayout layout_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -7,7 +7,7 @@
 
 #include "quell/simd/shuffle.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 template <class T>
 struct ComplexPack {
@@ -82,4 +82,4 @@ QUELL_INLINE void store_interleaved(T* to, Pack<T> a, Pack<T> b, Pack<T> c, Pack
   fourth.store(to + 3 * Pack<T>::lanes);
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

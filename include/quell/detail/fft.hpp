@@ -9,7 +9,7 @@
 #include "quell/detail/butterflies.hpp"
 #include "quell/simd/padded_array.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// The smallest size that RealFft takes and that holds `samples`: 128, 256, 384, 512, 768, 1024, 1536, ...
 constexpr Index fft_size_for(Index samples) noexcept {
@@ -190,4 +190,4 @@ class RealFft {
   PaddedArray<T> unpack_twiddles_;
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

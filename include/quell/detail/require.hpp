@@ -7,7 +7,10 @@
 #include <initializer_list>
 #include <stdexcept>
 
-namespace quell::detail {
+#include "quell/options.hpp"
+#include "quell/simd/instruction_set.hpp"
+
+namespace quell::inline QUELL_ISA::detail {
 
 /// The one way that quell refuses an argument. Only set-up code calls it.
 inline void require(bool holds, const char* message) {
@@ -36,9 +39,14 @@ inline void require_within(double value, double low, double high, const char* me
   require(within(value, low, high), message);
 }
 
+inline double checked_hz(SampleRate rate) {
+  require_within(rate.hz(), 4000, 384000, "the sample rate must be from 4000 to 384000 Hz");
+  return rate.hz();
+}
+
 /// For exponents and weights, which have no natural range.
 inline void require_weights(std::initializer_list<double> weights) {
   for (const double weight : weights) require_within(weight, -100, 100, "a weight must be from -100 to 100");
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -11,7 +11,7 @@
 
 #include "quell/simd/shuffle.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 template <std::floating_point To, class From>
 QUELL_INLINE To convert_sample(From sample) noexcept {
@@ -104,4 +104,4 @@ void screen_samples(T* samples, Index count) noexcept {
   }
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

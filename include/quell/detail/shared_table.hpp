@@ -5,7 +5,9 @@
 #include <utility>
 #include <vector>
 
-namespace quell::detail {
+#include "quell/simd/instruction_set.hpp"
+
+namespace quell::inline QUELL_ISA::detail {
 
 /// One constant Table for each key in use, so that hundreds of streams share it in memory and in cache. For set-up
 /// code: it locks and allocates.
@@ -25,4 +27,4 @@ std::shared_ptr<const Table> shared_table(const Key& key) {
   return table;
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -2,7 +2,9 @@
 
 #include <atomic>
 
-namespace quell::detail {
+#include "quell/simd/instruction_set.hpp"
+
+namespace quell::inline QUELL_ISA::detail {
 
 /// A number that one thread sets and another reads, without a lock. Unlike std::atomic it can be copied, as a stage
 /// must.
@@ -25,4 +27,4 @@ class SharedValue {
   std::atomic<float> value_;
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -7,11 +7,13 @@
 // For a function that borrows much. Inlined, its array would add to its caller's stack for all of the caller's run.
 #if defined(__GNUC__)
 #define QUELL_OWN_STACK [[gnu::noinline]]
+#elif defined(_MSC_VER)
+#define QUELL_OWN_STACK __declspec(noinline)
 #else
 #define QUELL_OWN_STACK
 #endif
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// Room for an array that does not outlive a call. Up to `most_on_stack` values it is on the stack, where all the
 /// streams of a thread share it and it stays in the cache. The default holds the default method's bins up to 48 kHz.
@@ -23,7 +25,7 @@ class WorkSpace {
   /// Its values, and those of its pad lanes, are undefined until they are written.
   class Borrowed : public Bins<T> {
    public:
-    explicit Borrowed(WorkSpace& space) noexcept : Bins<T>(space.large_.data(), space.size_) {
+    explicit Borrowed(WorkSpace& space) noexcept : Bins<T>(assume_padded, space.large_.data(), space.size_) {
       if (space.size_ <= most_on_stack) this->view(small_.data(), space.size_);
     }
     Borrowed(const Borrowed&) = delete;
@@ -45,4 +47,4 @@ class WorkSpace {
 template <class T>
 using FrameWorkSpace = WorkSpace<T, 1536 + 2 * max_lanes>;
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -6,7 +6,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/detail/shared_value.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct AttenuationLimitOptions {
   /// 0 passes the input unchanged; `unlimited` leaves the gain alone.
@@ -26,7 +26,7 @@ class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::enhan
   /// Safe from any thread while audio runs. The limit glides to its new value. A negative value or NaN is ignored.
   void set_max_attenuation_db(double db) noexcept {
     if (!detail::within(db, 0, unlimited)) return;
-    target_.set(static_cast<float>(detail::db_to_amplitude(-std::min(db, 200.0))));
+    target_.set(static_cast<float>(db_to_amplitude(-std::min(db, 200.0))));
   }
 
   void process(Frame<T>& frame) noexcept {
@@ -49,4 +49,4 @@ class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::enhan
   bool started_ = false;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -5,7 +5,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/statistics/talker_level.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct CleanSpeechGuardOptions {
   /// From this SNR, of the speech's peaks over the noise, the input passes unchanged.
@@ -27,10 +27,9 @@ class CleanSpeechGuard : public Stage<T, Field::noise_psd | Field::gain, Field::
 
   void process(Frame<T>& frame) noexcept {
     level_.update(frame);
-    const double floor_db =
-        options_.slope * (detail::power_to_db(level_.talker() / level_.noise()) - options_.clean_snr_db);
+    const double floor_db = options_.slope * (power_to_db(level_.talker() / level_.noise()) - options_.clean_snr_db);
     if (floor_db < -100) return;
-    const Pack<T> floor = detail::db_to_amplitude(std::min(floor_db, 0.0));
+    const Pack<T> floor = db_to_amplitude(std::min(floor_db, 0.0));
     // Hum lies under the band in which the SNR is taken, so no bin is raised so far that its noise nears the talker.
     const Pack<T> most_noise = 0.01 * level_.talker();
     for (const auto k : packs(frame.gain)) {
@@ -45,4 +44,4 @@ class CleanSpeechGuard : public Stage<T, Field::noise_psd | Field::gain, Field::
   detail::TalkerLevel<T> level_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

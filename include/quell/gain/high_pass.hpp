@@ -4,7 +4,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct HighPassOptions {
   /// Where the gain is one half.
@@ -34,7 +34,7 @@ class HighPass : public Stage<T, Field::gain, Field::gain> {
     return layout.bins_up_to(3 * options.cutoff_hz);
   }
 
-  detail::PaddedArray<T> response_;
+  PaddedArray<T> response_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

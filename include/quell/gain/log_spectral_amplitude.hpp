@@ -2,7 +2,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The gain with the least mean squared error in log amplitude (Ephraim and Malah 1985), capped at 1:
 /// G = w exp(E1(v) / 2), with w = xi / (1 + xi) and v = w gamma.
@@ -23,4 +23,4 @@ class LogSpectralAmplitudeGain : public Stage<T, Field::noise_psd | Field::prior
   }
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

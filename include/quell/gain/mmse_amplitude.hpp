@@ -2,7 +2,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The gain with the least mean squared error in amplitude (Ephraim and Malah 1984), capped at 1:
 /// G = sqrt(pi v) / (2 gamma) exp(-v / 2) ((1 + v) I0(v / 2) + v I1(v / 2)), with w = xi / (1 + xi) and v = w gamma.
@@ -24,4 +24,4 @@ class MmseAmplitudeGain : public Stage<T, Field::noise_psd | Field::prior_snr, F
   }
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -2,7 +2,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct ParametricGainOptions {
   double prior_exponent = 1.12;       ///< a
@@ -28,7 +28,7 @@ class ParametricGain : public Stage<T, Field::noise_psd | Field::prior_snr, Fiel
   void process(Frame<T>& frame) noexcept {
     const Pack<T> a = options_.prior_exponent;
     const Pack<T> b = options_.posterior_exponent;
-    const Pack<T> log_c = options_.offset_db * detail::octaves_per_db;
+    const Pack<T> log_c = options_.offset_db * octaves_per_db;
     const Pack<T> minus_p = -options_.gain_exponent;
     Bins<T>& log_x = frame.gain;
     for (const auto k : packs(log_x)) {
@@ -44,4 +44,4 @@ class ParametricGain : public Stage<T, Field::noise_psd | Field::prior_snr, Fiel
   ParametricGainOptions options_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -4,7 +4,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct PauseGateOptions {
   /// How much further a pause is turned down.
@@ -24,8 +24,8 @@ class PauseGate : public Stage<T, Field::speech_probability | Field::gain, Field
       : PauseGate::Stage(layout),
         speech_bins_(layout.bins_up_to(8000)),
         speech_share_(options.speech_share),
-        closed_(detail::db_to_amplitude(-options.depth_db)),
-        closing_(detail::db_to_amplitude(-options.close_db_per_s * layout.hop_ms() / 1000)) {
+        closed_(db_to_amplitude(-options.depth_db)),
+        closing_(db_to_amplitude(-options.close_db_per_s * layout.hop_ms() / 1000)) {
     detail::require_within(options.depth_db, 0, 100, "depth_db must be from 0 to 100");
     detail::require_within(options.speech_share, 1e-4, 1, "speech_share must be from 0.0001 to 1");
     detail::require_within(options.close_db_per_s, 0, unlimited, "close_db_per_s must be 0 or more");
@@ -33,7 +33,7 @@ class PauseGate : public Stage<T, Field::speech_probability | Field::gain, Field
 
   void process(Frame<T>& frame) noexcept {
     // A sound that lies wholly above 8 kHz opens it too.
-    const double share = std::max(detail::mean(frame.speech_probability, speech_bins_),
+    const double share = std::max(mean(frame.speech_probability, speech_bins_),
                                   mean_over_spectrum(this->layout(), frame.speech_probability));
     // Plain speech opens it by more than 1, which holds it open through the short gaps in a sentence.
     opening_ = std::max({2 * share / speech_share_ - 1, closing_ * opening_, closed_});
@@ -52,4 +52,4 @@ class PauseGate : public Stage<T, Field::speech_probability | Field::gain, Field
   double opening_ = 1;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -2,7 +2,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// xi / (1 + xi): the gain with the least mean squared error in the spectrum.
 template <std::floating_point T>
@@ -15,4 +15,4 @@ class WienerGain : public Stage<T, Field::prior_snr, Field::gain> {
   }
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

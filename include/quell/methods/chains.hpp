@@ -6,21 +6,22 @@
 #include <utility>
 
 #include "quell/core/chain.hpp"
-#include "quell/core/level_meter.hpp"
 #include "quell/core/one_of.hpp"
 #include "quell/gain/attenuation_limit.hpp"
 #include "quell/gain/log_spectral_amplitude.hpp"
 #include "quell/gain/wiener.hpp"
-#include "quell/prior_snr/gmm/subband.hpp"
-#include "quell/methods/options.hpp"
+#include "quell/methods/layout.hpp"
 #include "quell/methods/standard.hpp"
+#include "quell/methods/statistical.hpp"
+#include "quell/metrics/level_meter.hpp"
 #include "quell/noise/minimum_statistics.hpp"
 #include "quell/prior_snr/decision_directed.hpp"
+#include "quell/prior_snr/gmm/subband.hpp"
 #include "quell/prior_snr/maximum_likelihood.hpp"
 #include "quell/prior_snr/wmm/wmm.hpp"
 #include "quell/prior_snr/wmm/wmm_batch.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// What a first pass over one channel of a recording has found, if there was one.
 template <class T>
@@ -42,7 +43,8 @@ template <class T>
 using PaperChain = Chain<PaperSnr<T>, OneOf<WienerGain<T>, LogSpectralAmplitudeGain<T>>>;
 
 template <class T>
-using MethodChain = Chain<OneOf<StandardChain<T>, PaperChain<T>>, AttenuationLimit<T>, LevelMeter<T>>;
+using MethodChain =
+    Chain<OneOf<StandardChain<T>, StatisticalChain<T>, PaperChain<T>>, AttenuationLimit<T>, LevelMeter<T>>;
 
 constexpr SubbandOptions subband_options(Method method) noexcept {
   return {.rule = method == Method::gmm_map ? SubbandRule::map : SubbandRule::cdf};
@@ -65,14 +67,16 @@ PaperSnr<T> paper_snr(const FrameLayout& layout, Method method, FittedModel<T> f
 
 template <class T>
 MethodChain<T> method_chain(const FrameLayout& layout, const DenoiserOptions& options, FittedModel<T> fitted) {
-  const auto gain = [&]() -> OneOf<StandardChain<T>, PaperChain<T>> {
+  const auto gain = [&]() -> OneOf<StandardChain<T>, StatisticalChain<T>, PaperChain<T>> {
     if (options.method == Method::standard) return standard_chain<T>(layout);
+    if (options.method == Method::statistical || options.method == Method::steady) return statistical_chain<T>(layout);
     PaperSnr<T> snr = paper_snr<T>(layout, options.method, std::move(fitted));
     if (options.method == Method::dd_lsa) return PaperChain<T>(std::move(snr), LogSpectralAmplitudeGain<T>(layout));
     return PaperChain<T>(std::move(snr), WienerGain<T>(layout));
   };
   const double limit_db = options.max_attenuation_db.value_or(default_attenuation_db(options.method));
-  return MethodChain<T>(gain(), AttenuationLimit<T>(layout, {limit_db}), LevelMeter<T>(layout));
+  const bool detects_speech = options.method == Method::standard && standard_chain_detects_speech;
+  return MethodChain<T>(gain(), AttenuationLimit<T>(layout, {limit_db}), LevelMeter<T>(layout, {detects_speech}));
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -7,7 +7,7 @@
 #include "quell/methods/chains.hpp"
 #include "quell/stft/analyzer.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The first pass over a recording, for the methods that `fits_a_model`. Push all of it, then give this to a
 /// RecordingDenoiser or a Denoiser with the same options. Its memory does not grow with the recording.
@@ -58,4 +58,4 @@ class RecordingFit {
   std::vector<Channel> channels_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -1,35 +1,19 @@
 #pragma once
 
-#include "quell/core/chain.hpp"
-#include "quell/core/geometric_mean.hpp"
-#include "quell/gain/clean_speech_guard.hpp"
-#include "quell/gain/high_pass.hpp"
-#include "quell/gain/parametric.hpp"
-#include "quell/gain/pause_gate.hpp"
-#include "quell/noise/speech_presence.hpp"
-#include "quell/prior_snr/cepstral.hpp"
-#include "quell/prior_snr/decision_directed.hpp"
-#include "quell/prior_snr/musical_noise.hpp"
-#include "quell/prior_snr/recent_speech.hpp"
-#include "quell/prior_snr/speech_spectrum.hpp"
+#include "quell/methods/statistical.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 template <std::floating_point T>
-using StandardChain = Chain<SpeechPresenceNoise<T>, GeometricMean<CepstralSnr<T>, DecisionDirectedSnr<T>>,
-                            MusicalNoiseControl<T>, SpeechSpectrumPrior<T>, RecentSpeechPrior<T>, ParametricGain<T>,
-                            PauseGate<T>, CleanSpeechGuard<T>, HighPass<T>>;
+using StandardChain = StatisticalChain<T>;
 
-/// The default method, but for its attenuation limit. The stages' default options were searched for together, for this
-/// chain; docs/algorithms.md says how.
+/// Whether the chain leaves in `speech_probability` the chance that the whole frame holds speech, for `levels()`.
+inline constexpr bool standard_chain_detects_speech = false;
+
+/// The default method, but for its attenuation limit.
 template <std::floating_point T>
 StandardChain<T> standard_chain(const FrameLayout& layout) {
-  DecisionDirectedSnr<T> steady_snr(layout, {.min_snr_db = -10});
-  return StandardChain<T>(SpeechPresenceNoise<T>(layout),
-                          GeometricMean(layout, CepstralSnr<T>(layout), std::move(steady_snr), {.second_weight = 0.44}),
-                          MusicalNoiseControl<T>(layout), SpeechSpectrumPrior<T>(layout), RecentSpeechPrior<T>(layout),
-                          ParametricGain<T>(layout), PauseGate<T>(layout), CleanSpeechGuard<T>(layout),
-                          HighPass<T>(layout));
+  return statistical_chain<T>(layout);
 }
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -6,7 +6,7 @@
 
 #include "quell/core/layout.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct SegmentalSnrOptions {
   double segment_ms = 20;
@@ -22,7 +22,7 @@ class SegmentalSnr {
   explicit SegmentalSnr(SampleRate sample_rate, const SegmentalSnrOptions& options = {}) : options_(options) {
     detail::require_within(options.segment_ms, 1, 10000, "segment_ms must be from 1 to 10000");
     detail::require_within(options.floor_db, -200, options.ceiling_db, "floor_db must not exceed ceiling_db");
-    segment_size_ = std::lround(sample_rate.hz() * options.segment_ms / 1000);
+    segment_size_ = std::lround(detail::checked_hz(sample_rate) * options.segment_ms / 1000);
   }
 
   void add(double clean, double processed) noexcept {
@@ -52,4 +52,4 @@ class SegmentalSnr {
   double segments_ = 0;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

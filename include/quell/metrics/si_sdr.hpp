@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "quell/detail/units.hpp"
+#include "quell/core/units.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The scale-invariant signal-to-distortion ratio: the power of the best-fitting multiple of the clean signal over the
 /// power of what is left, with both means removed. It is held within +-120 dB.
@@ -39,4 +39,4 @@ class SiSdr {
   double products_ = 0;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quell/detail/units.hpp"
+#include "quell/core/units.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct SnrErrorOptions {
   /// Estimate and reference are raised to this for the two measures in dB. The default is the WMM paper's xi_min.
@@ -21,7 +21,7 @@ class SnrError {
   /// Both are linear power ratios.
   void add(double estimate, double reference) noexcept {
     const double ratio = std::max(estimate, tiny) / std::max(reference, tiny);
-    const double error_db = detail::power_to_db(std::max(estimate, floor_) / std::max(reference, floor_));
+    const double error_db = power_to_db(std::max(estimate, floor_) / std::max(reference, floor_));
     cells_ += 1;
     divergence_ += ratio - std::log(ratio) - 1;
     error_ += error_db;
@@ -51,4 +51,4 @@ class SnrError {
   double squared_error_ = 0;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

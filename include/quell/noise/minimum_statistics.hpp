@@ -7,7 +7,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct MinimumStatisticsOptions {
   /// How far back the minimum is sought. It must outlast a word; rising noise is followed this late.
@@ -38,7 +38,7 @@ class MinimumStatistics : public Stage<T, Field::none, Field::noise_psd> {
       smooth(frame.periodogram);
       search();
     }
-    detail::copy(noise_, frame.noise_psd);
+    copy(noise_, frame.noise_psd);
   }
 
   void reset() noexcept {
@@ -49,7 +49,7 @@ class MinimumStatistics : public Stage<T, Field::none, Field::noise_psd> {
   }
 
  private:
-  using Array = detail::PaddedArray<T>;
+  using Array = PaddedArray<T>;
   static constexpr Index subwindows = 8;  // U
   static constexpr T nothing_yet = T(1e30);
 
@@ -84,22 +84,22 @@ class MinimumStatistics : public Stage<T, Field::none, Field::noise_psd> {
   void warm_up(const Bins<T>& periodogram) noexcept {
     const T keep = 1 - 1 / static_cast<T>(++frames_seen_);
     for (const auto k : packs(noise_)) noise_[k] = smoothed_[k] = blend(smoothed_[k], periodogram[k], keep);
-    detail::smooth_across_bins(noise_);
+    smooth_across_bins(noise_);
     if (frames_seen_ < warm_up_frames_) return;
     for (const auto k : packs(noise_)) {
       smoothed_[k] = smoothed_mean_[k] = window_minimum_[k] = noise_[k];
       deviation_[k] = 0.3 * noise_[k];
     }
-    for (Array& minimum : minima_) detail::copy(noise_, minimum);
+    for (Array& minimum : minima_) copy(noise_, minimum);
     start_subwindow();
   }
 
   /// Updates P and its variance, which is kept as a root because a fourth power of amplitude would underflow.
   void smooth(const Bins<T>& periodogram) noexcept {
-    const T power = detail::mean(smoothed_);
-    const T lag = std::min(power / detail::mean(periodogram) - 1, T(1e3));
+    const T power = mean(smoothed_);
+    const T lag = std::min(power / mean(periodogram) - 1, T(1e3));
     correction_ += (1 - correction_keep_) * (std::max(1 / (1 + lag * lag), correction_keep_) - correction_);
-    const T snr = std::clamp(power / detail::mean(noise_), T(1), T(1e12));
+    const T snr = std::clamp(power / mean(noise_), T(1), T(1e12));
     const T least_keep = std::min(min_keep_, std::pow(snr, static_cast<T>(-this->layout().hop_ms() / 64)));
     const T most_keep = max_keep_ * correction_;
 
@@ -118,7 +118,7 @@ class MinimumStatistics : public Stage<T, Field::none, Field::noise_psd> {
   }
 
   void search() noexcept {
-    const T mean_q = detail::mean(q_);
+    const T mean_q = mean(q_);
     const T correction = 1 + T(2.12) * std::sqrt(mean_q);  // B_c
     const bool first = ++frame_in_subwindow_ == 1;
     const bool last = frame_in_subwindow_ == subwindow_frames_;
@@ -140,7 +140,7 @@ class MinimumStatistics : public Stage<T, Field::none, Field::noise_psd> {
   }
 
   void finish_subwindow(T mean_q) noexcept {
-    detail::copy(minimum_, minima_[oldest_]);
+    copy(minimum_, minima_[oldest_]);
     oldest_ = (oldest_ + 1) % minima_.size();
     const double slope = mean_q < T(0.03) ? 8 : mean_q < T(0.05) ? 4 : mean_q < T(0.06) ? 2 : 1.2;
     const double subwindow_ms = static_cast<double>(subwindow_frames_) * this->layout().hop_ms();
@@ -188,4 +188,4 @@ class MinimumStatistics : public Stage<T, Field::none, Field::noise_psd> {
   std::vector<Array> minima_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

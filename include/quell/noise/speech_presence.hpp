@@ -6,7 +6,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/statistics/speech_band.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct SpeechPresenceOptions {
   /// How fast the estimate follows a bin that surely holds no speech.
@@ -39,9 +39,9 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
       : SpeechPresenceNoise::Stage(layout),
         options_(options),
         follow_(static_cast<T>(1 - layout.keep(options.follow_ms))),
-        rise_(static_cast<T>(options.rise_db_per_s * detail::nepers_per_db * layout.hop_ms() / 1000)),
-        ceiling_(static_cast<T>(detail::db_to_power(options.ceiling_db))),
-        over_minimum_(static_cast<T>(detail::db_to_power(options.minimum_db))),
+        rise_(static_cast<T>(options.rise_db_per_s * nepers_per_db * layout.hop_ms() / 1000)),
+        ceiling_(static_cast<T>(db_to_power(options.ceiling_db))),
+        over_minimum_(static_cast<T>(db_to_power(options.minimum_db))),
         minimum_frames_(layout.frames_in(512)),
         speech_weight_(layout.bins_up_to(4000)),
         noise_(layout.bins()),
@@ -59,7 +59,7 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     for (Index bin = layout.bins_up_to(90); bin < speech_weight_.size(); ++bin) {
       speech_weight_[bin] = static_cast<T>(1 / (layout.frequency_hz(bin) + 500));
     }
-    const T mean_weight = detail::mean(speech_weight_);
+    const T mean_weight = mean(speech_weight_);
     for (const auto k : packs(speech_weight_)) speech_weight_[k] = speech_weight_[k] / mean_weight;
   }
 
@@ -69,12 +69,12 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     // The two outputs serve as work space until each bin's turn comes.
     Bins<T>& power = frame.noise_psd;
     Bins<T>& excess = frame.speech_probability;  // in octaves; 0 where the power equals the noise
-    detail::copy(frame.periodogram, power);
-    detail::smooth_across_bins(power, T(1) / 3);
+    copy(frame.periodogram, power);
+    smooth_across_bins(power, T(1) / 3);
     for (const auto k : packs(noise_)) excess[k] = log2(0.5 + 0.5 * ratio(power[k], noise_[k]));
     const T frame_excess =
-        detail::mean<T>(speech_weight_.size(), [&](auto k) { return speech_weight_[k] * min(excess[k], 5); });
-    detail::blur_across_bins<7>(excess);
+        mean<T>(speech_weight_.size(), [&](auto k) { return speech_weight_[k] * min(excess[k], 5); });
+    blur_across_bins<7>(excess);
 
     const Pack<T> frame_odds = options_.base_odds + options_.frame_weight * std::min<double>(frame_excess, 2);
     const Pack<T> bin_weight = options_.bin_weight;
@@ -99,20 +99,19 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     }
   }
 
-  void prefetch() const noexcept { detail::prefetch(noise_, speech_weight_, presence_, minimum_, earlier_minimum_); }
   void reset() noexcept { frames_seen_ = 0; }
 
  private:
   void start(const Bins<T>& periodogram) noexcept {
-    detail::copy(periodogram, noise_);
-    detail::blur_across_bins<3>(noise_);
+    copy(periodogram, noise_);
+    blur_across_bins<3>(noise_);
     // Harmonics leave deeper valleys than noise does. If the first frame shows them, it is a voice, and the noise lies
     // well under it.
     const T valley_octaves =
         detail::SpeechBand<T>(this->layout(), 700).mean([&](auto k) { return log2(ratio(noise_[k], periodogram[k])); });
     const Pack<T> doubt = std::exp2(-6 * std::clamp<double>(valley_octaves - 1.2, 0, 1.5));
     const Index hum_bins = this->layout().bins_up_to(100);
-    for (const auto k : packs(noise_)) noise_[k] = noise_[k] * select(detail::bin_numbers(k) < hum_bins, 1, doubt);
+    for (const auto k : packs(noise_)) noise_[k] = noise_[k] * select(bin_numbers(k) < hum_bins, 1, doubt);
     presence_.fill(0);
     minimum_.fill(0);
     last_minimum_.fill(0);
@@ -132,13 +131,13 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
   T ceiling_;
   T over_minimum_;
   Index minimum_frames_;
-  detail::PaddedArray<T> speech_weight_;
-  detail::PaddedArray<T> noise_;
-  detail::PaddedArray<T> presence_;
-  detail::PaddedArray<T> minimum_;          // of this half second
-  detail::PaddedArray<T> last_minimum_;     // of the one before
-  detail::PaddedArray<T> earlier_minimum_;  // of the two before
+  PaddedArray<T> speech_weight_;
+  PaddedArray<T> noise_;
+  PaddedArray<T> presence_;
+  PaddedArray<T> minimum_;          // of this half second
+  PaddedArray<T> last_minimum_;     // of the one before
+  PaddedArray<T> earlier_minimum_;  // of the two before
   std::int64_t frames_seen_ = 0;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -10,7 +10,7 @@
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct CepstralOptions {
   /// The raw estimate is the periodogram less this many times the noise, and at least `floor_db` of the noise.
@@ -46,7 +46,7 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
         options_(checked(options)),
         fft_(detail::shared_table<detail::RealFft<T>>(cepstrum_size(layout))),
         quefrencies_(detail::shared_table<Quefrencies>(std::pair(layout, options))),
-        floor_(static_cast<T>(detail::db_to_power(options.floor_db))),
+        floor_(static_cast<T>(db_to_power(options.floor_db))),
         pitch_keep_(static_cast<T>(layout.keep(options.pitch_ms))),
         release_(static_cast<T>(layout.keep(options.pitch_release_ms))) {}
 
@@ -64,19 +64,18 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     auto imag = imag_.borrow();
     auto cepstrum = cepstrum_.borrow();
     for (const auto k : packs(real)) real[k] = log_snr[k] + log2(frame.noise_psd[k]);
-    detail::fill(imag, 0);
+    fill(imag, 0);
     fft_->inverse({real.data(), imag.data()}, cepstrum.data());
     smooth_cepstrum(cepstrum, real);
     fft_->forward(cepstrum.data(), {real.data(), imag.data()});
 
     const Index covered = real.size() - 1;  // whole packs
-    Bins<T> upper(log_snr.data() + covered, log_snr.size() - covered);
-    detail::blur_across_bins<7>(upper);
+    Bins<T> upper(assume_padded, log_snr.data() + covered, log_snr.size() - covered);
+    blur_across_bins<7>(upper);
     for (const auto k : Packs<T>{covered}) log_snr[k] = real[k] - log2(frame.noise_psd[k]);
     for (const auto k : packs(log_snr)) frame.prior_snr[k] = exp2(clamp(log_snr[k], -20, 40));
   }
 
-  void prefetch() const noexcept { detail::prefetch(keep_, smoothed_); }
   void reset() noexcept { started_ = false; }
 
  private:
@@ -84,8 +83,8 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   static constexpr double level_quefrency_ms = 0.16;
 
   struct Quefrencies {
-    detail::PaddedArray<T> resting_keep;
-    detail::PaddedArray<T> is_pitch_range;
+    PaddedArray<T> resting_keep;
+    PaddedArray<T> is_pitch_range;
 
     explicit Quefrencies(const std::pair<FrameLayout, CepstralOptions>& key)
         : resting_keep(cepstrum_size(key.first) / 2 + 1), is_pitch_range(resting_keep.size()) {
@@ -129,12 +128,12 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     // A flat spectrum has a cepstrum of zeros, and the offset keeps its average from fading into subnormal numbers.
     for (const auto q : packs(peaks)) peaks[q] = cepstrum[q] = scale * cepstrum[q] + 1e-12;
     if (!started_) {
-      detail::copy(cepstrum, smoothed_);
-      detail::copy(resting_keep, keep_);
+      copy(cepstrum, smoothed_);
+      copy(resting_keep, keep_);
       started_ = true;
     }
-    detail::smooth_across_bins(peaks);
-    detail::smooth_across_bins(peaks);
+    smooth_across_bins(peaks);
+    smooth_across_bins(peaks);
 
     const Pack<T> threshold = options_.pitch_threshold;
     const Pack<T> per_softness = 1 / options_.pitch_softness;
@@ -156,12 +155,12 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   T floor_;
   T pitch_keep_;
   T release_;
-  detail::PaddedArray<T> keep_{fft_->size() / 2 + 1};
-  detail::PaddedArray<T> smoothed_{keep_.size()};
+  PaddedArray<T> keep_{fft_->size() / 2 + 1};
+  PaddedArray<T> smoothed_{keep_.size()};
   detail::WorkSpace<T> real_{keep_.size()};
   detail::WorkSpace<T> imag_{keep_.size()};
   detail::WorkSpace<T> cepstrum_{fft_->size()};
   bool started_ = false;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

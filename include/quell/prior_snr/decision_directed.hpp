@@ -4,7 +4,7 @@
 
 #include "quell/core/processor.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct DecisionDirectedOptions {
   /// The weight of the previous frame at a hop of 8 ms. It is rescaled to the layout's hop.
@@ -33,13 +33,12 @@ class DecisionDirectedSnr : public Stage<T, Field::noise_psd, Field::prior_snr> 
     }
   }
 
-  void prefetch() const noexcept { detail::prefetch(previous_noise_); }
   void reset() noexcept { previous_noise_.fill(1); }
 
  private:
   T weight_;
   T min_snr_;
-  detail::PaddedArray<T> previous_noise_;
+  PaddedArray<T> previous_noise_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "quell/statistics/moving_average.hpp"
 #include "quell/core/processor.hpp"
+#include "quell/statistics/moving_average.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct MaximumLikelihoodOptions {
   double smoothing_ms = 40;
@@ -31,4 +31,4 @@ class MaximumLikelihoodSnr : public Stage<T, Field::noise_psd, Field::prior_snr>
   T min_snr_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -5,7 +5,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/detail/work_space.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct MusicalNoiseOptions {
   /// The a priori SNR is scaled by the support to this power.
@@ -28,7 +28,7 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
       : MusicalNoiseControl::Stage(layout),
         strength_(static_cast<T>(options.strength)),
         least_support_(static_cast<T>(options.least_support)),
-        cap_(static_cast<T>(detail::db_to_power(options.cap_db))),
+        cap_(static_cast<T>(db_to_power(options.cap_db))),
         excess_(layout.bins()),
         narrow_share_(low_bins(layout, options)),
         narrow_excess_(narrow_share_.size()) {
@@ -44,17 +44,17 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
     auto excess = excess_.borrow();
     auto narrow_excess = narrow_excess_.borrow();
     for (const auto k : packs(excess)) excess[k] = min(frame.periodogram[k] / frame.noise_psd[k], cap_);
-    detail::smooth_across_bins(excess, T(1) / 3);
+    smooth_across_bins(excess, T(1) / 3);
     for (const auto k : packs(excess)) excess[k] = log2(0.5 + 0.5 * excess[k]);
-    detail::blur_across_bins<7>(excess);
-    detail::copy(excess, narrow_excess);
-    Bins<T> fine(excess.data(), this->layout().fine_bins());  // pooled bins reach far enough by now
-    detail::smooth_across_bins<8>(fine);
-    detail::smooth_across_bins<16>(fine);
+    blur_across_bins<7>(excess);
+    copy(excess, narrow_excess);
+    Bins<T> fine(assume_padded, excess.data(), this->layout().fine_bins());  // pooled bins reach far enough by now
+    smooth_across_bins<8>(fine);
+    smooth_across_bins<16>(fine);
     for (const auto k : packs(narrow_share_)) excess[k] = blend(narrow_excess[k], excess[k], narrow_share_[k]);
 
     for (const auto k : packs(excess)) excess[k] = strength_ * log2(max(excess[k], 0) + least_support_);
-    detail::raise_by_octaves(frame.prior_snr, excess);
+    raise_by_octaves(frame.prior_snr, excess);
   }
 
  private:
@@ -67,8 +67,8 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
   T least_support_;
   T cap_;
   detail::WorkSpace<T> excess_;
-  detail::PaddedArray<T> narrow_share_;
+  PaddedArray<T> narrow_share_;
   detail::WorkSpace<T> narrow_excess_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

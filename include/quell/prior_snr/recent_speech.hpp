@@ -3,7 +3,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/detail/work_space.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct RecentSpeechOptions {
   double memory_ms = 1400;
@@ -39,17 +39,16 @@ class RecentSpeechPrior : public Stage<T, Field::noise_psd | Field::prior_snr, F
       habit_[k] = blend(habit_[k], last[k], keep);
       octaves[k] = habit_weight * min(habit_[k], 3) + last_frame_weight * min(last[k], 3);
     }
-    detail::raise_by_octaves(frame.prior_snr, octaves);
+    raise_by_octaves(frame.prior_snr, octaves);
   }
 
-  void prefetch() const noexcept { detail::prefetch(habit_); }
   void reset() noexcept { habit_.fill(0); }
 
  private:
   RecentSpeechOptions options_;
   T keep_;
-  detail::PaddedArray<T> habit_;
+  PaddedArray<T> habit_;
   detail::WorkSpace<T> last_{habit_.size()};
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "quell/core/processor.hpp"
-#include "quell/statistics/talker_level.hpp"
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
+#include "quell/statistics/talker_level.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct SpeechSpectrumOptions {
   /// The a priori SNR is scaled by the ratio of the speech's shape to the noise's, to this power.
@@ -50,14 +50,14 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
       const auto log_noise_shape = clamp(log2(frame.noise_psd[k]) - log_noise_level, -13, 7);
       octaves[k] = strength * (log_shape[k] - log_noise_shape) - caution;
     }
-    detail::raise_by_octaves(frame.prior_snr, octaves);
+    raise_by_octaves(frame.prior_snr, octaves);
   }
 
   void reset() noexcept { level_.reset(); }
 
  private:
   struct Shape {
-    detail::PaddedArray<T> log_power;
+    PaddedArray<T> log_power;
 
     explicit Shape(const std::pair<FrameLayout, SpeechSpectrumOptions>& key) : log_power(key.first.bins()) {
       const auto& [layout, options] = key;
@@ -66,7 +66,7 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
       for (const auto k : packs(log_power)) {
         const auto octaves = log2(clamp(hz[k], 30, 8000) / options.peak_hz);
         const auto level_db = min(options.low_db_per_octave * octaves, -options.high_db_per_octave * octaves);
-        log_power[k] = max(detail::octaves_per_db * level_db, -40);
+        log_power[k] = max(octaves_per_db * level_db, -40);
       }
     }
   };
@@ -77,4 +77,4 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
   detail::WorkSpace<T> octaves_{this->layout().bins()};
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

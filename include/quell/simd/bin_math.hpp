@@ -9,7 +9,7 @@
 #include "quell/simd/bins.hpp"
 #include "quell/simd/shuffle.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA {
 
 /// A Pack or a number.
 template <class T>
@@ -112,8 +112,8 @@ QUELL_FLATTEN void smooth_across_bins(Bins<T>& bins, std::type_identity_t<T> sid
     Pack<T>& oldest = before[static_cast<std::size_t>(i / lanes) % before.size()];
     Pack<T> below = oldest;
     if constexpr (distance < lanes) {
-      below = shuffle<[](Index lane) { return lane + Pack<T>::lanes - distance; }>(below, here);
-      above = shuffle<[](Index lane) { return lane + distance; }>(here, above);
+      below = detail::shuffle<[](Index lane) { return lane + Pack<T>::lanes - distance; }>(below, here);
+      above = detail::shuffle<[](Index lane) { return lane + distance; }>(here, above);
     }
     multiply_add(below + above, side, here * (1 - 2 * side)).store(data + i);
     oldest = here;
@@ -127,4 +127,4 @@ void blur_across_bins(Bins<T>& bins) noexcept {
   smooth_across_bins<(reach + 1) / 2>(bins);
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA

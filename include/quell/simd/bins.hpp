@@ -4,9 +4,7 @@
 
 #include "quell/simd/pack.hpp"
 
-namespace quell {
-
-using detail::Pack;
+namespace quell::inline QUELL_ISA {
 
 /// Where one pack of bins begins.
 template <class T>
@@ -18,6 +16,11 @@ struct PackIndex {
   QUELL_INLINE void operator++() noexcept { first += Pack<T>::lanes; }
   QUELL_INLINE bool operator!=(Index end) const noexcept { return first < end; }
 };
+
+/// The caller's promise that an array has room up to the end of its last pack, which a std::vector has not.
+inline constexpr struct AssumePadded {
+  explicit AssumePadded() = default;
+} assume_padded{};
 
 /// A per-bin array. It is an Eigen::Map, so any array expression works on it and no assignment can resize it.
 ///
@@ -46,7 +49,8 @@ class Bins : public Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>> {
   };
 
  public:
-  Bins(T* data, Index size) noexcept : Map(data, size) {}
+  /// A view of values that are followed by padding. For an array of your own, make a PaddedArray.
+  Bins(AssumePadded /*promise*/, T* data, Index size) noexcept : Map(data, size) {}
   using Map::operator=;
   using Map::operator[];
 
@@ -55,7 +59,7 @@ class Bins : public Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>> {
 
  protected:
   // Eigen's documented way to point a Map elsewhere.
-  void view(T* data, Index size) noexcept { new (this) Bins(data, size); }
+  void view(T* data, Index size) noexcept { new (this) Bins(assume_padded, data, size); }
 };
 
 /// The packs that cover the first `count` bins.
@@ -72,8 +76,6 @@ Packs<T> packs(const Bins<T>& bins) noexcept {
   return {bins.size()};
 }
 
-namespace detail {
-
 template <class T>
 void fill(Bins<T>& bins, std::type_identity_t<T> value) noexcept {
   Bins<T> local = bins;  // a store might change `bins` itself, as far as the compiler knows
@@ -85,5 +87,4 @@ void copy(const Bins<T>& from, Bins<T>& to) noexcept {
   for (const auto k : packs(to)) to[k] = from[k];
 }
 
-}  // namespace detail
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

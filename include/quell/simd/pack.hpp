@@ -26,20 +26,23 @@
 #include <numbers>
 #include <type_traits>
 
+#include "quell/simd/instruction_set.hpp"
+
 // At -O2 compilers inline little, and one call left in a loop costs more than its arithmetic.
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define QUELL_INLINE [[gnu::always_inline]] inline
 #define QUELL_FLATTEN [[gnu::flatten]]
+#elif defined(_MSC_VER) && !defined(_DEBUG)
+#define QUELL_INLINE __forceinline
+#define QUELL_FLATTEN [[msvc::flatten]]
 #else
 #define QUELL_INLINE inline
 #define QUELL_FLATTEN
 #endif
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 using Index = Eigen::Index;
-
-namespace detail {
 
 namespace eigen = Eigen::internal;
 
@@ -58,8 +61,8 @@ struct Pack {
   Pack() = default;
   /// A number in an equation stands for that number in every lane.
   template <class Number>
-  requires std::is_arithmetic_v<Number> QUELL_INLINE Pack(Number value)
-  noexcept : packet(eigen::pset1<Packet>(static_cast<T>(value))) {}
+    requires std::is_arithmetic_v<Number>
+  QUELL_INLINE Pack(Number value) noexcept : packet(eigen::pset1<Packet>(static_cast<T>(value))) {}
 
   QUELL_INLINE static Pack of(Packet packet) noexcept {
     Pack pack;
@@ -108,6 +111,8 @@ QUELL_INLINE Pack<T> polynomial(Pack<T> x, double c0, Higher... higher) noexcept
   }
 }
 
+namespace detail {
+
 /// Maps the bits of each lane. Eigen 3.4 has no packets of 64-bit integers, but compilers do.
 template <class Function>
 QUELL_INLINE Pack<double> with_bits(Pack<double> x, Function function) noexcept {
@@ -121,20 +126,22 @@ QUELL_INLINE Pack<double> with_bits(Pack<double> x, Function function) noexcept 
 #endif
 }
 
+template <class T>
+inline constexpr bool is_float_register = std::same_as<T, float> && (Pack<T>::lanes > 1);
+
+}  // namespace detail
+
 // A packet type loses its may_alias attribute as a template argument, which is harmless here.
 #if defined(__GNUC__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wignored-attributes"
 #endif
 
-template <class T>
-inline constexpr bool is_float_register = std::same_as<T, float> && (Pack<T>::lanes > 1);
-
 /// log2 of a positive normal number. The absolute error is under 2e-5 in float and 1e-13 in double.
 template <class T>
 QUELL_INLINE Pack<T> log2(Pack<T> x) noexcept {
   using Packet = typename Pack<T>::Packet;
-  if constexpr (is_float_register<T>) {
+  if constexpr (detail::is_float_register<T>) {
     using Integers = typename eigen::unpacket_traits<Packet>::integer_packet;
     const auto biased = eigen::plogical_shift_right<23>(eigen::preinterpret<Integers>(x.packet));
     const auto exponent = Pack<T>::of(eigen::pcast<Integers, Packet>(biased)) - 127;
@@ -144,8 +151,10 @@ QUELL_INLINE Pack<T> log2(Pack<T> x) noexcept {
                         exponent);
   } else if constexpr (std::same_as<T, double>) {
     // The exponent's 11 bits become the leading bits of the fraction of 2048, where they count in ones.
-    const auto exponent = with_bits(x, [](auto bits) { return bits >> 52 << 41 | 0x40a0'0000'0000'0000U; }) - 3070.5;
-    const auto m = with_bits(x, [](auto bits) { return (bits & 0x000f'ffff'ffff'ffffU) | 0x3ff0'0000'0000'0000U; });
+    const auto exponent =
+        detail::with_bits(x, [](auto bits) { return bits >> 52 << 41 | 0x40a0'0000'0000'0000U; }) - 3070.5;
+    const auto m =
+        detail::with_bits(x, [](auto bits) { return (bits & 0x000f'ffff'ffff'ffffU) | 0x3ff0'0000'0000'0000U; });
     const auto s = (m - std::numbers::sqrt2) / (m + std::numbers::sqrt2);
     return multiply_add(polynomial(s * s, 2.8853900817778495, 0.9617966941136604, 0.5770779425106762,
                                    0.4122092250910418, 0.31990713051143765, 0.28287665699796494),
@@ -161,7 +170,7 @@ template <class T>
 QUELL_INLINE Pack<T> exp2(Pack<T> x) noexcept {
   using Packet = typename Pack<T>::Packet;
   x = min(max(x, -120), 120);
-  if constexpr (is_float_register<T>) {
+  if constexpr (detail::is_float_register<T>) {
     using Integers = typename eigen::unpacket_traits<Packet>::integer_packet;
     const Pack<T> biased = x + 127;  // positive, so truncation is the floor, with or without -ffast-math
     const auto whole = eigen::pcast<Packet, Integers>(biased.packet);
@@ -169,8 +178,8 @@ QUELL_INLINE Pack<T> exp2(Pack<T> x) noexcept {
     const auto power = Pack<T>::of(eigen::preinterpret<Packet>(eigen::plogical_shift_left<23>(whole)));
     return power * polynomial(fraction, 1, 0.6930448448, 0.2412802053, 0.0522424735, 0.01342668459);
   } else if constexpr (std::same_as<T, double>) {
-    const auto whole = with_bits(x + 3071.5, [](auto bits) { return bits >> 41 << 41; });  // see log2
-    const auto power = with_bits(whole, [](auto bits) { return bits << 11; });
+    const auto whole = detail::with_bits(x + 3071.5, [](auto bits) { return bits >> 41 << 41; });  // see log2
+    const auto power = detail::with_bits(whole, [](auto bits) { return bits << 11; });
     return power * polynomial(x - (whole - 3071), 1.000000000000014, 0.6931471805599526, 0.24022650695631514,
                               0.05550410866428854, 0.009618129195951041, 0.001333355825801874, 0.00015403432339553542,
                               1.5252640059770786e-05, 1.3259945262689143e-06, 1.0212097549811005e-07);
@@ -183,5 +192,4 @@ QUELL_INLINE Pack<T> exp2(Pack<T> x) noexcept {
 #pragma GCC diagnostic pop
 #endif
 
-}  // namespace detail
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

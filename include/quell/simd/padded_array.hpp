@@ -6,7 +6,7 @@
 
 #include "quell/simd/bins.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA {
 
 constexpr Index padded_size(Index size) noexcept { return (size + max_lanes - 1) / max_lanes * max_lanes; }
 
@@ -14,11 +14,13 @@ constexpr Index padded_size(Index size) noexcept { return (size + max_lanes - 1)
 template <class T>
 class PaddedArray : public Bins<T> {
  public:
-  explicit PaddedArray(Index size, T value = 0) : Bins<T>(allocate(size), size) { fill(value); }
-  PaddedArray(const PaddedArray& other) : Bins<T>(allocate(other.size()), other.size()) {
+  explicit PaddedArray(Index size, T value = 0) : Bins<T>(assume_padded, allocate(size), size) { fill(value); }
+  PaddedArray(const PaddedArray& other) : Bins<T>(assume_padded, allocate(other.size()), other.size()) {
     std::copy_n(other.data(), padded_size(other.size()), this->data());
   }
-  PaddedArray(PaddedArray&& other) noexcept : Bins<T>(other.data(), other.size()) { other.view(nullptr, 0); }
+  PaddedArray(PaddedArray&& other) noexcept : Bins<T>(assume_padded, other.data(), other.size()) {
+    other.view(nullptr, 0);
+  }
   PaddedArray& operator=(PaddedArray other) noexcept {
     T* const data = this->data();
     const Index size = this->size();
@@ -30,8 +32,8 @@ class PaddedArray : public Bins<T> {
 
   /// Sets the pad lanes too.
   void fill(T value) noexcept {
-    Bins<T> all(this->data(), padded_size(this->size()));
-    detail::fill(all, value);
+    Bins<T> all(assume_padded, this->data(), padded_size(this->size()));
+    quell::fill(all, value);
   }
 
  private:
@@ -42,4 +44,4 @@ class PaddedArray : public Bins<T> {
   }
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA

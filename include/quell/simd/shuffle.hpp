@@ -8,7 +8,7 @@
 
 #include "quell/simd/pack.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// Lane i of the result is lane `pick(i)` of a followed by b. Eigen has no such shuffle, but compilers do.
 template <auto pick, class T>
@@ -18,8 +18,7 @@ QUELL_INLINE Pack<T> shuffle(Pack<T> a, Pack<T> b) noexcept {
   if constexpr (lanes > 1) {
     return [&]<std::size_t... i>(std::index_sequence<i...>) {
       return Pack<T>::of(__builtin_shufflevector(a.packet, b.packet, pick(static_cast<Index>(i))...));
-    }
-    (std::make_index_sequence<lanes>{});
+    }(std::make_index_sequence<lanes>{});
   }
 #endif
   std::array<T, 2 * lanes> both{};
@@ -48,4 +47,4 @@ QUELL_INLINE std::array<Pack<T>, 2> deinterleave(Pack<T> a, Pack<T> b) noexcept 
   return {shuffle<[](Index i) { return 2 * i; }>(a, b), shuffle<[](Index i) { return 2 * i + 1; }>(a, b)};
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <vector>
 
-#include "quell/simd/pack.hpp"
 #include "quell/detail/require.hpp"
+#include "quell/simd/pack.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Levels in dB, counted in fixed memory, so that a fit costs the same for any length of recording.
 ///
@@ -67,4 +67,4 @@ class LogPowerHistogram {
   std::vector<double> counts_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

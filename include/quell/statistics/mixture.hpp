@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "quell/statistics/log_power_histogram.hpp"
 #include "quell/simd/bin_math.hpp"
+#include "quell/statistics/log_power_histogram.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// One weighted Gaussian over levels in dB.
 struct Gaussian {
@@ -171,4 +171,4 @@ inline LogPowerMixture fit_mixture(const LogPowerHistogram& histogram, const Mix
       .mixture(0, histogram);
 }
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -5,7 +5,7 @@
 
 #include "quell/core/frame.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The periodogram averaged over the last `span_ms` and three bins: the "local power" of the GMM paper.
 template <std::floating_point T>
@@ -17,7 +17,7 @@ class MovingAverage {
   }
 
   const Bins<T>& next(const Bins<T>& periodogram) noexcept {
-    detail::copy(periodogram, recent_[oldest_]);
+    copy(periodogram, recent_[oldest_]);
     oldest_ = (oldest_ + 1) % recent_.size();
     filled_ = std::min(filled_ + 1, recent_.size());
     // Summed afresh, since a running sum would keep the rounding error of a loud frame for ever.
@@ -27,17 +27,17 @@ class MovingAverage {
       for (std::size_t i = 0; i < filled_; ++i) sum = sum + recent_[i][k];
       average_[k] = weight * sum;
     }
-    detail::smooth_across_bins(average_, T(1) / 3);
+    smooth_across_bins(average_, T(1) / 3);
     return average_;
   }
 
   void reset() noexcept { oldest_ = filled_ = 0; }
 
  private:
-  detail::PaddedArray<T> average_;
-  std::vector<detail::PaddedArray<T>> recent_;
+  PaddedArray<T> average_;
+  std::vector<PaddedArray<T>> recent_;
   std::size_t oldest_ = 0;
   std::size_t filled_ = 0;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

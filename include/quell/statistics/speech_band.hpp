@@ -2,7 +2,7 @@
 
 #include "quell/core/frame.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// The bins from 110 to 4000 Hz, or to a lower top. They are above hum and rumble, and there at every common rate, so a
 /// level that is taken over them means the same for all.
@@ -16,7 +16,7 @@ class SpeechBand {
   template <class Term>
   T mean(Term term) const noexcept {
     const T share = static_cast<T>(end_ - begin_) / static_cast<T>(end_);
-    return detail::mean<T>(
+    return quell::mean<T>(
                end_, [&](auto k) { return k.first < begin_ ? select(bin_numbers(k) < begin_, 0, term(k)) : term(k); }) /
            share;
   }
@@ -26,4 +26,4 @@ class SpeechBand {
   Index end_;
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

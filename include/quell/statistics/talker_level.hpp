@@ -5,7 +5,7 @@
 
 #include "quell/statistics/speech_band.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// How loud the talker's peaks are, as a mean of the periodogram over the SpeechBand. With no talker it is the noise.
 ///
@@ -57,4 +57,4 @@ class TalkerLevel {
   double usual_ = 0;
 };
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -7,15 +7,15 @@
 
 #include "quell/core/frame.hpp"
 #include "quell/core/layout.hpp"
-#include "quell/simd/bin_math.hpp"
 #include "quell/detail/fft.hpp"
-#include "quell/stft/pooling.hpp"
 #include "quell/detail/samples.hpp"
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
+#include "quell/simd/bin_math.hpp"
+#include "quell/stft/pooling.hpp"
 #include "quell/stft/windows.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// What a frame holds.
 enum class Content {
@@ -37,7 +37,7 @@ class Analyzer {
       : layout_(layout),
         fft_(detail::shared_table<detail::RealFft<T>>(layout.fft_size())),
         windows_(detail::shared_table<WindowPair<T>>(layout)),
-        history_(layout.window_size() + detail::max_lanes),
+        history_(layout.window_size() + max_lanes),
         windowed_(layout.fft_size()),
         spectrum_(spectrum_room(layout)),
         storage_(layout) {}
@@ -68,9 +68,7 @@ class Analyzer {
   }
 
   /// How many values `analyze` needs for the spectrum.
-  static Index spectrum_room(const FrameLayout& layout) noexcept {
-    return 2 * detail::padded_size(layout.spectrum_bins());
-  }
+  static Index spectrum_room(const FrameLayout& layout) noexcept { return 2 * padded_size(layout.spectrum_bins()); }
 
   /// Makes the next frame, once the hop is complete. The caller lends the room for its spectrum.
   Content analyze(T* spectrum) noexcept {
@@ -96,14 +94,6 @@ class Analyzer {
   Frame<T>& frame() noexcept { return storage_.frame(); }
   const FrameLayout& layout() const noexcept { return layout_; }
 
-  /// About how many channels in the program have this layout. Each holds the windows here and in its Synthesizer.
-  Index channels_alive() const noexcept { return windows_.use_count() / 2; }
-
-  void prefetch() const noexcept {
-    detail::prefetch(history_);
-    storage_.prefetch();
-  }
-
   /// Starts a new signal at time zero. The frame keeps what the stages left in it.
   void rewind() noexcept {
     history_.fill(0);
@@ -122,8 +112,8 @@ class Analyzer {
 
   void place_spectrum(T* room, Index bins) noexcept {
     // Assigning a Map would copy its values, not rebind it.
-    std::construct_at(&frame().spectrum.real, room, bins);
-    std::construct_at(&frame().spectrum.imag, room + detail::padded_size(bins), bins);
+    std::construct_at(&frame().spectrum.real, assume_padded, room, bins);
+    std::construct_at(&frame().spectrum.imag, assume_padded, room + padded_size(bins), bins);
   }
 
   /// The share of the window's energy between its first and last sample that is not zero.
@@ -132,7 +122,7 @@ class Analyzer {
     Index begin = 0;
     Index end = size;
     if (history_[0] != 0 && history_[size - 1] != 0) return 1;
-    if (detail::mean<T>(size, [&](auto k) { return abs(history_[k]); }) == 0) return 0;
+    if (mean<T>(size, [&](auto k) { return abs(history_[k]); }) == 0) return 0;
     T empty = 0;
     for (; history_[begin] == 0; ++begin) empty += windows_->analysis[begin] * windows_->analysis[begin];
     for (; history_[end - 1] == 0; --end) empty += windows_->analysis[end - 1] * windows_->analysis[end - 1];
@@ -148,7 +138,7 @@ class Analyzer {
     std::fill(windowed.data() + window.size(), windowed.data() + windowed.size(), T(0));
     const detail::SplitComplex<T> spectrum{frame().spectrum.real.data(), frame().spectrum.imag.data()};
     for (T* const part : {spectrum.real, spectrum.imag})
-      std::fill_n(part + layout_.fft_size() / 2, detail::max_lanes, T(0));  // the pad lanes
+      std::fill_n(part + layout_.fft_size() / 2, max_lanes, T(0));  // the pad lanes
     fft_->forward(windowed.data(), spectrum);
   }
 
@@ -160,7 +150,7 @@ class Analyzer {
       return squared(spectrum.real[k]) + squared(spectrum.imag[k]);
     };
     const Index fine = layout_.fine_bins();
-    const T mean_power = detail::mean<T>(layout_.bins(), [&](PackIndex<T> k) {
+    const T mean_power = mean<T>(layout_.bins(), [&](PackIndex<T> k) {
       const PackIndex<T> first_in_pool{fine + (k.first - fine) * pool_size};
       return periodogram[k] =
                  k.first < fine ? power(k) : detail::sum_of_runs<pool_size>(first_in_pool, power) * (1.0 / pool_size);
@@ -168,19 +158,19 @@ class Analyzer {
     // A floor 100 dB under the frame spares every stage from zeros, and from rounding noise that varies with level.
     const T floor = std::max(mean_power, T(1e-19)) * T(1e-10);
     for (const auto k : packs(periodogram)) periodogram[k] = scale * max(periodogram[k], floor);
-    std::fill(periodogram.data() + layout_.bins(), periodogram.data() + detail::padded_size(layout_.bins()),
+    std::fill(periodogram.data() + layout_.bins(), periodogram.data() + padded_size(layout_.bins()),
               periodogram[layout_.bins() - 1]);
   }
 
   FrameLayout layout_;
   std::shared_ptr<const detail::RealFft<T>> fft_;
   std::shared_ptr<const WindowPair<T>> windows_;
-  detail::PaddedArray<T> history_;
+  PaddedArray<T> history_;
   detail::FrameWorkSpace<T> windowed_;
   detail::FrameWorkSpace<T> spectrum_;  // for `push`
-  detail::FrameStorage<T> storage_;
+  FrameStorage<T> storage_;
   Index written_ = 0;
   bool started_ = false;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -5,7 +5,7 @@
 #include "quell/simd/bins.hpp"
 #include "quell/simd/shuffle.hpp"
 
-namespace quell::detail {
+namespace quell::inline QUELL_ISA::detail {
 
 /// One pack of pools: the sums of `term(k)` over each run, for the bins from `first` on.
 template <Index run, class T, class Term>
@@ -32,4 +32,4 @@ QUELL_INLINE void spread_over_runs(Pack<T> pools, PackIndex<T> first, const Use&
   }
 }
 
-}  // namespace quell::detail
+}  // namespace quell::inline QUELL_ISA::detail

@@ -14,7 +14,7 @@
 #include "quell/stft/analyzer.hpp"
 #include "quell/stft/synthesizer.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct StreamOptions {
   int channels = 1;
@@ -123,7 +123,7 @@ class Stream {
       if (content == Content::silence) notify_of_silence(chain);
       if (content != Content::sound) return;
       Frame<Scalar>& frame = analyzer.frame();
-      detail::fill(frame.gain, 1);
+      fill(frame.gain, 1);
       chain.process(frame);
       if constexpr (!has(fields_written<Processor>, Field::enhanced_power)) detail::remember_enhanced_power(frame);
     }
@@ -161,7 +161,6 @@ class Stream {
     for (Index at = 0; at < count;) {
       const Index wanted = channels_.front().analyzer.samples_wanted();
       const Index step = std::min(wanted, count - at);
-      if (step == wanted && cache_is_crowded()) prefetch();
       // Every channel is read before any is written, since a host may give one's input buffer to another's output.
       for (Index c = 0; c < channels; ++c) channel_at(c).analyzer.write(input_at(c, at), stride, step);
       for (Index c = 0; c < channels; ++c) {
@@ -170,18 +169,6 @@ class Stream {
       }
       if (step == wanted) process_frames();
       at += step;
-    }
-  }
-
-  // A few channels stay in a core's own cache, where prefetching would only add up to a tenth to their time.
-  bool cache_is_crowded() const noexcept { return channels_.front().analyzer.channels_alive() > 16; }
-
-  void prefetch() const noexcept {
-    for (const Channel& channel : channels_) {
-      detail::prefetch_object(channel);
-      channel.analyzer.prefetch();
-      channel.synthesizer.prefetch();
-      prefetch_stage(channel.chain);
     }
   }
 
@@ -220,7 +207,7 @@ class Stream {
   FrameLayout layout_;
   std::vector<Channel> channels_;
   detail::FrameWorkSpace<Scalar> spectra_;
-  detail::PaddedArray<Scalar> linked_gain_;  // empty unless the channels are linked
+  PaddedArray<Scalar> linked_gain_;  // empty unless the channels are linked
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -6,12 +6,12 @@
 #include "quell/core/frame.hpp"
 #include "quell/core/layout.hpp"
 #include "quell/detail/fft.hpp"
-#include "quell/stft/pooling.hpp"
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
+#include "quell/stft/pooling.hpp"
 #include "quell/stft/windows.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Turns one channel's frames back into samples: gain, inverse FFT and overlap-add.
 template <std::floating_point T>
@@ -21,7 +21,7 @@ class Synthesizer {
       : layout_(layout),
         fft_(detail::shared_table<detail::RealFft<T>>(layout.fft_size())),
         windows_(detail::shared_table<WindowPair<T>>(layout)),
-        samples_(layout.fft_size() + detail::max_lanes),
+        samples_(layout.fft_size() + max_lanes),
         overlap_(layout.latency_samples()) {}
 
   /// Completes the next hop. The frame's spectrum serves as work space, and is lost.
@@ -30,8 +30,8 @@ class Synthesizer {
     advance();
     auto samples = samples_.borrow();
     fft_->inverse({frame.spectrum.real.data(), frame.spectrum.imag.data()}, samples.data());
-    std::fill_n(samples.data() + layout_.fft_size(), detail::max_lanes, T(0));  // the last pack may reach here
-    const Bins<T> newest(samples.data() + layout_.window_size() - overlap_.size(), overlap_.size());
+    std::fill_n(samples.data() + layout_.fft_size(), max_lanes, T(0));  // the last pack may reach here
+    const Bins<T> newest(assume_padded, samples.data() + layout_.window_size() - overlap_.size(), overlap_.size());
     const Bins<T> window = windows_->synthesis;
     Bins<T> overlap = overlap_;
     for (const auto k : packs(window)) overlap[k] = overlap[k] + newest[k] * window[k];
@@ -47,7 +47,6 @@ class Synthesizer {
   /// The `hop_size()` samples that were completed last.
   const T* hop() const noexcept { return overlap_.data(); }
 
-  void prefetch() const noexcept { detail::prefetch(overlap_); }
   void reset() noexcept { overlap_.fill(0); }
 
  private:
@@ -69,7 +68,7 @@ class Synthesizer {
   std::shared_ptr<const detail::RealFft<T>> fft_;
   std::shared_ptr<const WindowPair<T>> windows_;
   detail::FrameWorkSpace<T> samples_;
-  detail::PaddedArray<T> overlap_;
+  PaddedArray<T> overlap_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -6,7 +6,7 @@
 #include "quell/core/layout.hpp"
 #include "quell/simd/padded_array.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Sample n of a layout's analysis window. Windows are sampled between their zeros, so every sample counts.
 inline double window_value(const FrameLayout& layout, Index n) noexcept {
@@ -27,12 +27,12 @@ inline double window_value(const FrameLayout& layout, Index n) noexcept {
 template <class T>
 struct WindowPair {
   /// Of unit energy, which gives Frame its scale.
-  detail::PaddedArray<T> analysis;
+  PaddedArray<T> analysis;
   /// For the last `latency_samples()` of a frame. It includes the inverse FFT's scale.
-  detail::PaddedArray<T> synthesis;
+  PaddedArray<T> synthesis;
 
   explicit WindowPair(const FrameLayout& layout) : analysis(layout.window_size()), synthesis(layout.latency_samples()) {
-    detail::PaddedArray<double> window(layout.window_size());
+    PaddedArray<double> window(layout.window_size());
     double energy = 0;
     for (Index n = 0; n < window.size(); ++n) {
       window[n] = window_value(layout, n);
@@ -59,4 +59,4 @@ struct WindowPair {
   }
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

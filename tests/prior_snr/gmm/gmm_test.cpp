@@ -45,7 +45,7 @@ TEST_CASE("The compensation mode is the expectation of equation 8") {
   double expected = 0;
   for (int i = 0; i < 2000; ++i) {
     const double spread = std::sqrt(std::max(extra_variance, 0.0)) * quantile(boost::math::normal(), (i + 0.5) / 2000);
-    expected += detail::power_to_db(detail::db_to_power(std::max(distance_db + spread, 0.521)) - 1) / 2000;
+    expected += power_to_db(db_to_power(std::max(distance_db + spread, 0.521)) - 1) / 2000;
   }
   const LogPowerMixture mixture{{0.5, -50, 5}, {0.5, -50 + distance_db, 5 + extra_variance}};
   CHECK(easy_segmental_snr_db(mixture) == Approx(distance_db));
@@ -57,8 +57,8 @@ TEST_CASE("Past the series' range, the compensation mode agrees with Boost.Math'
   const double extra_variance = GENERATE(0.0, 30.0, 200.0, 1000.0) + 1.5 * distance_db;
   CAPTURE(distance_db, extra_variance);
   const boost::math::normal ratio_db(distance_db, std::sqrt(extra_variance));
-  const double least_db = 0.12 / detail::nepers_per_db;
-  const auto snr_db = [](double db) { return detail::power_to_db(detail::db_to_power(db) - 1); };
+  const double least_db = 0.12 / nepers_per_db;
+  const auto snr_db = [](double db) { return power_to_db(db_to_power(db) - 1); };
   const auto weighted = [&](double db) { return pdf(ratio_db, db) * snr_db(db); };
   const double expected = cdf(ratio_db, least_db) * snr_db(least_db) +
                           boost::math::quadrature::gauss_kronrod<double, 31>::integrate(weighted, least_db, 400.0);
@@ -78,12 +78,12 @@ TEST_CASE("The sub-band rules are the MAP estimate and the CDF mapping") {
   const LogPowerMixture mixture{{0.5, -40, 9}, {0.5, -25, 25}};
   const auto tnr_db = [&](SubbandRule rule, double level_db) {
     SubbandModel<double> model(paper_layout(), {.rule = rule, .smoothing_ms = 0});
-    detail::FrameStorage<double> storage(paper_layout());
-    storage.frame().periodogram = detail::db_to_power(level_db);
+    FrameStorage<double> storage(paper_layout());
+    storage.frame().periodogram = db_to_power(level_db);
     model.set_mixture(9, mixture);
     model.measure(storage.frame());
     model.estimate_snr(storage.frame());
-    return detail::power_to_db(storage.frame().prior_snr[9] + 1);
+    return power_to_db(storage.frame().prior_snr[9] + 1);
   };
   const boost::math::normal noise(-40, 3);
   const boost::math::normal noisy(-25, 5);
@@ -101,7 +101,7 @@ TEMPLATE_TEST_CASE("Bins that are fitted side by side get what each would get al
   SubbandFit<TestType> fit(layout, {.smoothing_ms = 0});
   SubbandModel<TestType> alone(layout, {.smoothing_ms = 0});
   std::vector histograms(257, LogPowerHistogram(2));
-  detail::FrameStorage<TestType> storage(layout);
+  FrameStorage<TestType> storage(layout);
   Frame<TestType>& last = storage.frame();
   run_frames(layout, talker(2) + white_noise(2, 0.003), fit, [&](const Frame<TestType>& frame) {
     const Bins<TestType>& level_db = alone.measure(frame);

@@ -8,7 +8,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/prior_snr/gmm/subband_model.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The GMM paper's sub-band SNR, from the model that SubbandFit made of the same recording. It needs no noise tracker,
 /// and gives the geometric mean of the noise as `noise_psd`.
@@ -66,4 +66,4 @@ class GmmSnr : public Stage<T, Field::none, Field::noise_psd | Field::prior_snr>
   std::int64_t frames_seen_ = 0;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <vector>
 
-#include "quell/statistics/moving_average.hpp"
 #include "quell/core/processor.hpp"
 #include "quell/statistics/mixture.hpp"
+#include "quell/statistics/moving_average.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 enum class SubbandRule {
   map,  ///< maximum a posteriori (the GMM paper's section 3.1)
@@ -48,7 +48,7 @@ class SubbandModel {
   /// Takes the next frame, and returns its local power in dB.
   const Bins<T>& measure(const Frame<T>& frame) noexcept {
     const Bins<T>& power = local_power_.next(frame.periodogram);
-    for (const auto k : packs(power)) level_db_[k] = log2(power[k]) * (1 / detail::octaves_per_db);
+    for (const auto k : packs(power)) level_db_[k] = log2(power[k]) * (1 / octaves_per_db);
     return level_db_;
   }
 
@@ -63,8 +63,8 @@ class SubbandModel {
   void estimate_snr(Frame<T>& frame) const noexcept {
     for (const auto k : packs(slope_)) {
       const auto tnr_db = speech_db_[k] - noise_db_[k] + slope_[k] * (level_db_[k] - speech_db_[k]);
-      frame.prior_snr[k] = max(exp2(min(tnr_db, 120) * detail::octaves_per_db) - 1, min_snr_);
-      frame.noise_psd[k] = exp2(noise_db_[k] * detail::octaves_per_db);
+      frame.prior_snr[k] = max(exp2(min(tnr_db, 120) * octaves_per_db) - 1, min_snr_);
+      frame.noise_psd[k] = exp2(noise_db_[k] * octaves_per_db);
     }
   }
 
@@ -75,10 +75,10 @@ class SubbandModel {
   SubbandRule rule_;
   T min_snr_;
   MovingAverage<T> local_power_;
-  detail::PaddedArray<T> level_db_;
-  detail::PaddedArray<T> speech_db_;  // mu_X
-  detail::PaddedArray<T> noise_db_;   // mu_N
-  detail::PaddedArray<T> slope_;
+  PaddedArray<T> level_db_;
+  PaddedArray<T> speech_db_;  // mu_X
+  PaddedArray<T> noise_db_;   // mu_N
+  PaddedArray<T> slope_;
 };
 
 /// Fits a SubbandModel to a whole recording. Run it over every frame, then take `model()`.
@@ -89,7 +89,7 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
       : SubbandFit::Stage(layout),
         model_(layout, options),
         histograms_(static_cast<std::size_t>(layout.bins()), LogPowerHistogram(2)),
-        counts_(histograms_.front().most_cells() * detail::max_lanes) {}
+        counts_(histograms_.front().most_cells() * max_lanes) {}
 
   void process(Frame<T>& frame) noexcept {
     const Bins<T>& level_db = model_.measure(frame);
@@ -113,7 +113,7 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
   SubbandModel<T> model() const {
     SubbandModel<T> model = model_;
     model.restart_smoothing();
-    detail::PaddedArray<T> counts = counts_;
+    PaddedArray<T> counts = counts_;
     fit(0, 1, model, counts);
     return model;
   }
@@ -141,7 +141,7 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
 
   SubbandModel<T> model_;
   std::vector<LogPowerHistogram> histograms_;
-  detail::PaddedArray<T> counts_;  // work space: one pack of histograms, side by side
+  PaddedArray<T> counts_;  // work space: one pack of histograms, side by side
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -10,7 +10,7 @@
 
 #include "quell/simd/bin_math.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Up to three real roots in rising order, repeated by multiplicity where rounding leaves them real.
 template <std::floating_point T>
@@ -144,4 +144,4 @@ void wmm_cubic_roots(std::span<const T> a, std::span<const T> b, std::span<T> ro
   for (; i < size; ++i) roots.data()[i] = wmm_cubic_root<T>(a.data()[i], b.data()[i]).first();
 }
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -6,7 +6,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/prior_snr/wmm/wmm_model.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// The causal a priori SNR estimator of the WMM paper: its Algorithm 1.
 ///
@@ -64,8 +64,8 @@ class WmmSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   double forgetting_;
   Index frames_since_learning_ = 0;
   std::int64_t frames_seen_ = 0;
-  detail::PaddedArray<T> statistic_;
-  detail::PaddedArray<T> loud_frames_;  // L_2
+  PaddedArray<T> statistic_;
+  PaddedArray<T> loud_frames_;  // L_2
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "quell/statistics/log_power_histogram.hpp"
 #include "quell/core/processor.hpp"
 #include "quell/prior_snr/wmm/wmm_model.hpp"
+#include "quell/statistics/log_power_histogram.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 /// Fits the WMM to a whole recording (the paper's sections 2.1 and 2.3). Run it after a noise tracker over every frame,
 /// then take `model()`. Of WmmOptions it ignores the memory and the update interval.
@@ -30,8 +30,7 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
     averages_.average_noise(frame, keep);
     averages_.average_input(level_, keep);
     // The histograms count the magnitude, in dB as if it were a power.
-    for (const auto k : packs(level_))
-      level_[k] = log2(averages_.capped(k, level_[k])) * (0.5 / detail::octaves_per_db);
+    for (const auto k : packs(level_)) level_[k] = log2(averages_.capped(k, level_[k])) * (0.5 / octaves_per_db);
     for (Index bin = 0; bin < level_.size(); ++bin) histograms_.data()[bin].add(level_[bin]);
   }
 
@@ -60,8 +59,8 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
 
   /// The same cell of every bin's histogram.
   struct Cell {
-    detail::PaddedArray<T> count;
-    detail::PaddedArray<T> statistic;
+    PaddedArray<T> count;
+    PaddedArray<T> statistic;
   };
 
   std::vector<Cell> cells_of(const WmmModel<T>& model) const {
@@ -70,9 +69,9 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
     for (Index bin = 0; bin < bins; ++bin) {
       const LogPowerHistogram& histogram = histograms_.data()[bin];
       for (Index i = 0; i < histogram.cells(); ++i) {
-        if (i == std::ssize(cells)) cells.push_back({detail::PaddedArray<T>(bins), detail::PaddedArray<T>(bins)});
+        if (i == std::ssize(cells)) cells.push_back({PaddedArray<T>(bins), PaddedArray<T>(bins)});
         cells.data()[i].count[bin] = static_cast<T>(histogram.count(i));
-        cells.data()[i].statistic[bin] = static_cast<T>(histogram.level_db(i) * detail::octaves_per_db);
+        cells.data()[i].statistic[bin] = static_cast<T>(histogram.level_db(i) * octaves_per_db);
       }
     }
     for (Cell& cell : cells) {
@@ -100,7 +99,7 @@ class WmmFit : public Stage<T, Field::noise_psd, Field::none> {
   }
 
   WmmModel<T> averages_;
-  detail::PaddedArray<T> level_;
+  PaddedArray<T> level_;
   std::vector<LogPowerHistogram> histograms_;
   std::int64_t frames_seen_ = 0;
 };
@@ -120,4 +119,4 @@ class FittedWmmSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   WmmModel<T> model_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

@@ -8,7 +8,7 @@
 #include "quell/detail/work_space.hpp"
 #include "quell/prior_snr/wmm/cardano.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct WmmOptions {
   /// The order of the magnitudes, and the shape of the noise's Weibull distribution.
@@ -33,7 +33,7 @@ struct WmmOptions {
 template <std::floating_point T>
 class WmmModel {
  public:
-  using Array = detail::PaddedArray<T>;
+  using Array = PaddedArray<T>;
 
   WmmModel(const FrameLayout& layout, const WmmOptions& options)
       : layout_(layout), options_(checked(options)), alpha_(static_cast<T>(options.alpha)) {
@@ -49,12 +49,12 @@ class WmmModel {
 
   /// |Y|^(2 alpha), the squared magnitude, which the steps below take as `moment`.
   void measure(const Frame<T>& frame, Bins<T>& moment) const noexcept {
-    detail::raise_to_power(frame.periodogram, alpha_, moment);
+    raise_to_power(frame.periodogram, alpha_, moment);
   }
 
   /// Equations 27 and 28: moves the noise's time averages towards this frame.
   void average_noise(const Frame<T>& frame, T keep) noexcept {
-    detail::raise_to_power(frame.noise_psd, alpha_, cap_);
+    raise_to_power(frame.noise_psd, alpha_, cap_);
     for (const auto k : packs(cap_)) {
       const Pack<T> moment = cap_[k];
       cap_[k] = peak_cap_ * moment;
@@ -77,7 +77,7 @@ class WmmModel {
       return max(noisy_moment_[k] - noise_moment_[k],
                  max(least_magnitude_ * least_magnitude_ * noise_moment_[k], 1e-36));
     };
-    const T quiet_level = least_magnitude_ / std::sqrt(detail::mean<T>(layout_.bins(), speech_moment));
+    const T quiet_level = least_magnitude_ / std::sqrt(mean<T>(layout_.bins(), speech_moment));
     const T log_quiet_level = std::log2(quiet_level / speech_gamma_);
     const T per_alpha = 1 / alpha_;
     // The first loop leaves logarithms, for the other two.
@@ -102,7 +102,7 @@ class WmmModel {
   /// component's scale.
   void to_speech_statistic(Bins<T>& values) const noexcept {
     for (const auto k : packs(values)) values[k] = max(values[k] * normaliser[k] - noise_mean_[k], quiet_mean_[k]);
-    detail::raise_to_power(values, two_over_beta_, values);
+    raise_to_power(values, two_over_beta_, values);
   }
 
   /// Equation 22, from the odds, in which the densities' common factor cancels.
@@ -117,7 +117,7 @@ class WmmModel {
   void adjust_weights() noexcept {
     const T per_gamma = 1 / speech_gamma_;
     auto loud_power = work_.borrow();
-    detail::raise_to_power(loud_scale, beta_, loud_power);
+    raise_to_power(loud_scale, beta_, loud_power);
     for (const auto k : packs(loud_weight)) {
       const auto quiet_power = square(quiet_mean_[k] * per_gamma);
       const auto gap = loud_power[k] - quiet_power;
@@ -173,7 +173,7 @@ class WmmModel {
   T beta_ = static_cast<T>(options_.beta);
   T two_over_beta_ = 2 / beta_;
   T min_snr_ = detail::snr_floor<T>(options_.min_snr_db);
-  T peak_cap_ = static_cast<T>(detail::db_to_power(options_.alpha * std::min(options_.peak_cap_db, 120.0)));
+  T peak_cap_ = static_cast<T>(db_to_power(options_.alpha * std::min(options_.peak_cap_db, 120.0)));
   T least_magnitude_ = std::pow(min_snr_, half_alpha_);
   T moment_gamma_ = gamma(options_.alpha + 1);
   T noise_gamma_ = gamma(options_.alpha / 2 + 1);
@@ -199,4 +199,4 @@ class WmmModel {
   Array loud_weight = array();  ///< pi_2
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

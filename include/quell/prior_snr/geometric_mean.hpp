@@ -5,7 +5,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/detail/work_space.hpp"
 
-namespace quell {
+namespace quell::inline QUELL_ISA {
 
 struct GeometricMeanOptions {
   /// The second estimator's share of the mean.
@@ -36,7 +36,7 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
   void process(Frame<T>& frame) noexcept {
     first_.process(frame);
     auto first_snr = first_snr_.borrow();
-    detail::copy(frame.prior_snr, first_snr);
+    copy(frame.prior_snr, first_snr);
     second_.process(frame);
     Bins<T>& pull = first_snr;  // towards the first estimate, in octaves
     for (const auto k : packs(pull))
@@ -47,11 +47,6 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
   void on_silence() noexcept {
     notify_of_silence(first_);
     notify_of_silence(second_);
-  }
-
-  void prefetch() const noexcept {
-    prefetch_stage(first_);
-    prefetch_stage(second_);
   }
 
   void reset() noexcept {
@@ -66,4 +61,4 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
   detail::WorkSpace<T> first_snr_;
 };
 
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA

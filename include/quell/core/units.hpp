@@ -2,17 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
 #include "quell/detail/require.hpp"
 
-namespace quell {
-
-/// For a memory that never forgets, or an attenuation without a limit.
-inline constexpr double unlimited = std::numeric_limits<double>::infinity();
-
-namespace detail {
+namespace quell::inline QUELL_ISA {
 
 inline constexpr double nepers_per_db = std::numbers::ln10 / 10;
 inline constexpr double octaves_per_db = nepers_per_db * std::numbers::log2e;
@@ -20,6 +14,8 @@ inline constexpr double octaves_per_db = nepers_per_db * std::numbers::log2e;
 inline double db_to_power(double db) noexcept { return std::exp(db * nepers_per_db); }
 inline double db_to_amplitude(double db) noexcept { return db_to_power(db / 2); }
 inline double power_to_db(double power) noexcept { return 10 * std::log10(power); }
+
+namespace detail {
 
 /// The ratio of two powers, of which one may be zero, held within +-120 dB.
 inline double bounded_ratio_db(double power, double reference) noexcept {
@@ -34,4 +30,4 @@ T snr_floor(double min_snr_db) {
 }
 
 }  // namespace detail
-}  // namespace quell
+}  // namespace quell::inline QUELL_ISA
