@@ -110,8 +110,8 @@ void quell_fit_wmm(const float* input, std::size_t size, const double* shape, in
                 quell::WmmFit<float>(layout, {.alpha = shape[0], .beta = shape[1], .peak_cap_db = quell::unlimited});
   quell::Analyzer<float>(layout).push({input, size}, [&](quell::Frame<float>& frame) { stages.process(frame); });
   const quell::WmmModel<float> model = stages.get<quell::WmmFit<float>>().model();
-  const std::array values{model.normaliser[bin], 1 / model.noise_rate[bin], model.quiet_scale[bin],
-                          model.loud_scale[bin], model.loud_weight[bin]};
+  const std::array values{model.normaliser[bin], model.lambda_n_alpha[bin], model.lambda_1[bin], model.lambda_2[bin],
+                          model.pi_2[bin]};
   std::copy(values.begin(), values.end(), parameters);
 }
 

@@ -1,6 +1,7 @@
 #include <boost/math/distributions/weibull.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 
+#include "prior_snr/wmm/bisection.hpp"
 #include "support/catch.hpp"
 #include "support/signals.hpp"
 
@@ -48,9 +49,8 @@ struct PlainWmmBin {
     const double lambda = lambda_n / std::pow(p_s, 1 / alpha);
     const double k_1 = (1 - pi_2) / lambda_1 + pi_2 / lambda_2;
     const double k_2 = (1 - pi_2) / (lambda_1 * lambda_1) + pi_2 / (lambda_2 * lambda_2);
-    const auto roots =
-        cubic_roots(k_1 / lambda + k_2, -y * (2 * k_1 / lambda + k_2), k_1 * (y * y / lambda - 1), y * k_1 / 2);
-    return std::max(std::pow(roots[1] * std::sqrt(p_s), 2 / alpha) / noise, xi_min);
+    const double s_map = root_of_equation_17(y, k_1, k_2, lambda);
+    return std::max(std::pow(s_map * std::sqrt(p_s), 2 / alpha) / noise, xi_min);
   }
 };
 
@@ -111,8 +111,8 @@ TEST_CASE("The batch WMM agrees with plain EM over every frame") {
       bin.pi_2 = l_2 / frames;
     }
     bin.adjust_weights();
-    CHECK(model.loud_scale[k] / bin.lambda_2 == within(0.03, 1));
-    CHECK(model.loud_weight[k] / bin.pi_2 == within(0.08, 1));
+    CHECK(model.lambda_2[k] / bin.lambda_2 == within(0.03, 1));
+    CHECK(model.pi_2[k] / bin.pi_2 == within(0.08, 1));
   }
 }
 
