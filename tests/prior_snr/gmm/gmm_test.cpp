@@ -74,26 +74,54 @@ TEST_CASE("The easy mode reads the step between two levels") {
   CHECK(fit.noise.mean_db == within(0.3, -40));
 }
 
+TEMPLATE_TEST_CASE("The normal tail and its inverse agree with Boost.Math", "", float, double) {
+  for (double z = -4; z <= 12; z += 0.125) {
+    CAPTURE(z);
+    const double tail = cdf(complement(boost::math::normal(), z));
+    const double found = normal_tail(Pack<TestType>(z)).first();
+    CHECK(quantile(complement(boost::math::normal(), found)) == within(0.01, z));
+    CHECK(inverse_normal_tail(Pack<TestType>(tail)).first() == within(0.001, z));
+  }
+}
+
+/// Of a level, in a bin that is noise at -40 +- 3 dB for 40 % of the time and speech at -25 +- 5 dB for the rest.
+double tnr_db(SubbandRule rule, double level_db) {
+  SubbandModel<double> model(paper_layout(), {.rule = rule, .smoothing_ms = 0, .min_snr_db = -60});
+  FrameStorage<double> storage(paper_layout());
+  storage.frame().periodogram = db_to_power(level_db);
+  model.set_mixture(9, {{0.4, -40, 9}, {0.6, -25, 25}});
+  model.measure(storage.frame());
+  model.estimate_snr(storage.frame());
+  return power_to_db(storage.frame().prior_snr[9] + 1);
+}
+
 TEST_CASE("The sub-band rules are the MAP estimate and the CDF mapping") {
-  const LogPowerMixture mixture{{0.5, -40, 9}, {0.5, -25, 25}};
-  const auto tnr_db = [&](SubbandRule rule, double level_db) {
-    SubbandModel<double> model(paper_layout(), {.rule = rule, .smoothing_ms = 0});
-    FrameStorage<double> storage(paper_layout());
-    storage.frame().periodogram = db_to_power(level_db);
-    model.set_mixture(9, mixture);
-    model.measure(storage.frame());
-    model.estimate_snr(storage.frame());
-    return power_to_db(storage.frame().prior_snr[9] + 1);
-  };
   const boost::math::normal noise(-40, 3);
   const boost::math::normal noisy(-25, 5);
   const boost::math::normal tnr(15, 4);
-  const double level_db = GENERATE(-35.0, -25.0, -12.0);
-  CHECK(tnr_db(SubbandRule::cdf, level_db) == Approx(quantile(tnr, cdf(noisy, level_db))));
+  const double level_db = GENERATE(-33.0, -25.0, -12.0);
+  const double observed_cdf = 0.4 * cdf(noise, level_db) + 0.6 * cdf(noisy, level_db);
+  CHECK(0.4 + 0.6 * cdf(tnr, tnr_db(SubbandRule::cdf, level_db)) == within(2e-4, observed_cdf));
 
   const auto posterior = [&](double r) { return pdf(noise, level_db - r) * pdf(tnr, r); };
   const double best = tnr_db(SubbandRule::map, level_db);
   CHECK(posterior(best) > std::max(posterior(best - 0.01), posterior(best + 0.01)));
+}
+
+TEST_CASE("CDF mapping takes the quietest frames, as many as the noise's weight, for pauses") {
+  CHECK(tnr_db(SubbandRule::cdf, GENERATE(-200.0, -50.0, -40.0, -35.0)) == within(1e-4, 0));
+}
+
+TEST_CASE("CDF mapping silences a pause, as far as its limit lets it, on line too") {
+  const Signal noisy = join({talker(8), Signal(samples_in(1))}) + white_noise(9, 0.005);
+  const bool causal = GENERATE(false, true);
+  const auto drop_db = [&](std::optional<double> limit_db) {
+    const Signal output = denoise(
+        noisy, {.sample_rate = rate, .method = Method::gmm_cdf, .max_attenuation_db = limit_db, .causal = causal});
+    return band_db(between(noisy, 8.2, 9), 200, 3000) - band_db(between(output, 8.2, 9), 200, 3000);
+  };
+  CHECK(drop_db(unlimited) > 11);  // with the speech's Gaussian alone as F_x, it is under 9
+  CHECK(drop_db({}) == within(1.5, 9));
 }
 
 TEMPLATE_TEST_CASE("Bins that are fitted side by side get what each would get alone", "", float, double) {

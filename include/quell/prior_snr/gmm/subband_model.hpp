@@ -7,6 +7,7 @@
 #include "quell/core/processor.hpp"
 #include "quell/statistics/mixture.hpp"
 #include "quell/statistics/moving_average.hpp"
+#include "quell/statistics/normal_tail.hpp"
 
 namespace quell::inline QUELL_ISA {
 
@@ -24,12 +25,10 @@ struct SubbandOptions {
   double memory_ms = 8000;
 };
 
-/// What the GMM paper makes of each bin's mixture: the total-to-noise ratio as a function of the local power P,
+/// What the GMM paper makes of each bin's mixture: the total-to-noise ratio (TNR) as a function of the level L of the
+/// local power, all in dB. Its prior (equation 18) has the mean mu_X - mu_N and the variance max(var_X - var_N, 0).
 ///
-///     ln TNR = mu_X - mu_N + slope (ln P - mu_X)
-///
-/// With rho = max(var_X - var_N, 0) / var_X, the slope is rho for MAP (equation 19, whose outer division is a misprint)
-/// and sqrt(rho) for CDF mapping (equation 23 for two Gaussians). It owns the smoother, so that fit and use match.
+/// It owns the smoother, so that fit and use match.
 template <std::floating_point T>
 class SubbandModel {
  public:
@@ -39,9 +38,15 @@ class SubbandModel {
         min_snr_(detail::snr_floor<T>(options.min_snr_db)),
         local_power_(layout, options.smoothing_ms),
         level_db_(layout.bins()),
-        speech_db_(layout.bins()),
-        noise_db_(layout.bins()),
-        slope_(layout.bins()) {}
+        speech_above_(layout.bins()),
+        tnr_db_(layout.bins()),
+        mu_n_(layout.bins()),
+        mu_x_(layout.bins()),
+        sigma_n_(layout.bins(), 1),
+        sigma_x_(layout.bins(), 1),
+        sigma_tnr_(layout.bins()),
+        noise_odds_(layout.bins()),
+        noise_psd_(layout.bins(), 1) {}
 
   const FrameLayout& layout() const noexcept { return layout_; }
 
@@ -53,32 +58,67 @@ class SubbandModel {
   }
 
   void set_mixture(Index bin, const LogPowerMixture& mixture) noexcept {
-    const double rho = std::max(1 - mixture.noise.variance / mixture.noisy_speech.variance, 0.0);
-    slope_[bin] = static_cast<T>(rule_ == SubbandRule::map ? rho : std::sqrt(rho));
-    speech_db_[bin] = static_cast<T>(mixture.noisy_speech.mean_db);
-    noise_db_[bin] = static_cast<T>(mixture.noise.mean_db);
+    const auto& [noise, speech] = mixture;
+    mu_n_[bin] = static_cast<T>(noise.mean_db);
+    mu_x_[bin] = static_cast<T>(speech.mean_db);
+    sigma_n_[bin] = static_cast<T>(std::sqrt(noise.variance));
+    sigma_x_[bin] = static_cast<T>(std::sqrt(speech.variance));
+    sigma_tnr_[bin] = static_cast<T>(std::sqrt(std::max(speech.variance - noise.variance, 0.0)));
+    noise_odds_[bin] = static_cast<T>(noise.weight / std::max(speech.weight, 1e-9));
+    noise_psd_[bin] = static_cast<T>(std::max(db_to_power(noise.mean_db), 1e-36));
   }
 
   /// For the frame that was measured last. xi = TNR - 1, so that the Wiener gain is the paper's equation 14.
-  void estimate_snr(Frame<T>& frame) const noexcept {
-    for (const auto k : packs(slope_)) {
-      const auto tnr_db = speech_db_[k] - noise_db_[k] + slope_[k] * (level_db_[k] - speech_db_[k]);
-      frame.prior_snr[k] = max(exp2(min(tnr_db, 120) * octaves_per_db) - 1, min_snr_);
-      frame.noise_psd[k] = exp2(noise_db_[k] * octaves_per_db);
-    }
+  void estimate_snr(Frame<T>& frame) noexcept {
+    rule_ == SubbandRule::map ? estimate_by_map() : estimate_by_cdf_mapping();
+    for (const auto k : packs(tnr_db_))
+      frame.prior_snr[k] = max(exp2(min(tnr_db_[k], 120) * octaves_per_db) - 1, min_snr_);
+    copy(noise_psd_, frame.noise_psd);
   }
 
   void restart_smoothing() noexcept { local_power_.reset(); }
 
  private:
+  /// Equation 19, whose outer division is a misprint.
+  void estimate_by_map() noexcept {
+    for (const auto k : packs(tnr_db_))
+      tnr_db_[k] = mu_x_[k] - mu_n_[k] + square(sigma_tnr_[k] / sigma_x_[k]) * (level_db_[k] - mu_x_[k]);
+  }
+
+  /// Equation 23. F_x is read as the CDF of what is observed, the whole mixture, and F_s as that of the TNR in all
+  /// frames: 0 dB in the pauses, which have the noise's weight w, and the prior in the rest. So a level that a share
+  /// 1 - F_x of all frames exceeds gets the TNR that (1 - F_x) / (1 - w) of the speech exceeds.
+  ///
+  /// With the speech's Gaussian alone as F_x, pauses would pass for faint speech and lose only 7 to 9 dB.
+  void estimate_by_cdf_mapping() noexcept {
+    for (const auto k : packs(tnr_db_)) {
+      speech_above_[k] = normal_tail((level_db_[k] - mu_x_[k]) / sigma_x_[k]) +
+                         noise_odds_[k] * normal_tail((level_db_[k] - mu_n_[k]) / sigma_n_[k]);
+    }
+    for (const auto k : packs(tnr_db_)) {
+      const auto tnr_db = mu_x_[k] - mu_n_[k] + sigma_tnr_[k] * inverse_normal_tail(speech_above_[k]);
+      tnr_db_[k] = select(speech_above_[k] < 1, tnr_db, 0);
+    }
+  }
+
   FrameLayout layout_;
   SubbandRule rule_;
   T min_snr_;
   MovingAverage<T> local_power_;
+
+  // Of the frame in hand.
   PaddedArray<T> level_db_;
-  PaddedArray<T> speech_db_;  // mu_X
-  PaddedArray<T> noise_db_;   // mu_N
-  PaddedArray<T> slope_;
+  PaddedArray<T> speech_above_;  // (1 - F_x) / (1 - w)
+  PaddedArray<T> tnr_db_;
+
+  // Each bin's mixture, in dB.
+  PaddedArray<T> mu_n_;
+  PaddedArray<T> mu_x_;
+  PaddedArray<T> sigma_n_;
+  PaddedArray<T> sigma_x_;
+  PaddedArray<T> sigma_tnr_;
+  PaddedArray<T> noise_odds_;  // w / (1 - w)
+  PaddedArray<T> noise_psd_;   // mu_N as a power
 };
 
 /// Fits a SubbandModel to a whole recording. Run it over every frame, then take `model()`.
@@ -108,7 +148,7 @@ class SubbandFit : public Stage<T, Field::none, Field::none> {
   }
 
   /// As the calls to `refit` have left it.
-  const SubbandModel<T>& running_model() const noexcept { return model_; }
+  SubbandModel<T>& running_model() noexcept { return model_; }
 
   SubbandModel<T> model() const {
     SubbandModel<T> model = model_;
