@@ -23,6 +23,8 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
 
   using Base::channels;
   using Base::flush;
+  using Base::frame;
+  using Base::is_silent;
   using Base::latency_samples;
   using Base::layout;
   using Base::prime;
@@ -35,8 +37,11 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
     for (int c = 0; c < channels(); ++c) this->chain(c).template get<AttenuationLimit<T>>().set_max_attenuation_db(db);
   }
 
-  /// For meters. Safe from any thread while audio runs.
-  Levels levels(int channel = 0) const noexcept { return this->chain(channel).template get<LevelMeter<T>>().levels(); }
+  /// For meters. Safe from any thread while audio runs. A channel that the denoiser does not have reads as silence.
+  Levels levels(int channel = 0) const noexcept {
+    if (channel < 0 || channel >= channels()) return LevelMeter<T>::silence;
+    return this->chain(channel).template get<LevelMeter<T>>().levels();
+  }
 
  private:
   template <class ModelOf>

@@ -1,169 +1,115 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <functional>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "quell/denoiser.hpp"
+#include "quell/stft/recording_stream.hpp"
 
 namespace quell::inline QUELL_ISA {
+
+namespace detail {
+
+// What each method does with a whole recording. Every way to denoise one goes by these two functions.
+
+constexpr bool wants_first_pass(const DenoiserOptions& options, bool has_noise_sample) noexcept {
+  return !options.causal && fits_a_model(options.method) && !(options.method == Method::steady && has_noise_sample);
+}
+
+constexpr LookAhead look_ahead_of(const DenoiserOptions& options) noexcept {
+  if (options.causal || options.method == Method::steady) return LookAhead::none;
+  const bool for_speech = options.method == Method::standard || options.method == Method::statistical;
+  return for_speech ? LookAhead::both_ways : LookAhead::opening;
+}
+
+template <class T>
+Denoiser<T> fitted_denoiser(std::span<const T> samples, const DenoiserOptions& options, std::span<const T> noise) {
+  require_whole_frames(samples.size(), options.channels);
+  if (!wants_first_pass(options, !noise.empty())) return Denoiser<T>(options);
+  RecordingFit<T> fit(options);
+  fit.push(samples);
+  return Denoiser<T>(options, fit);
+}
+
+}  // namespace detail
 
 /// Denoises a recording of any length, block by block, in fixed memory. The output is aligned with the input and as
 /// long. This is not for an audio thread: it allocates, and it holds some seconds back unless the options say `causal`.
 ///
-/// It looks ahead in two ways. The statistics are primed on the opening, played backwards, so that they are ready for
-/// the first sample. And the default method goes over each stretch once more in reverse and averages the two results,
-/// since what one direction learns late the other learns early.
+/// All samples are interleaved, and the calls come in the order shown.
 template <std::floating_point T>
 class RecordingDenoiser {
  public:
-  /// Gets the next interleaved samples of the input, and the same samples denoised.
-  using Sink = std::function<void(std::span<const T> input, std::span<const T> output)>;
+  /// Gets the next samples of the input, with zeros for any that are not finite, and the same samples denoised.
+  using Sink = typename RecordingStream<Denoiser<T>>::Sink;
+
+  RecordingDenoiser(const DenoiserOptions& options, Sink sink) : options_(options), sink_(std::move(sink)) {
+    detail::check_options(options);
+    if (!wants_first_pass()) denoiser_.emplace(options);
+  }
 
   /// `denoiser` must have been made with `options`.
   RecordingDenoiser(const DenoiserOptions& options, Denoiser<T> denoiser, Sink sink)
-      : forward_(std::move(denoiser)),
-        sink_(std::move(sink)),
-        channels_(forward_.channels()),
-        latency_(static_cast<Index>(forward_.latency_samples()) * channels_),
-        looks_ahead_(!options.causal),
-        both_ways_(looks_ahead_ && (options.method == Method::standard || options.method == Method::statistical)) {}
+      : options_(options), sink_(std::move(sink)), denoiser_(std::move(denoiser)) {}
 
-  RecordingDenoiser(const DenoiserOptions& options, Sink sink)
-      : RecordingDenoiser(options, Denoiser<T>(options), std::move(sink)) {}
+  /// Optional: a sample of the noise alone, in one block or several.
+  void learn_noise(std::span<const T> noise) {
+    detail::require(!fit_ && !stream_, "learn_noise must come before first_pass and push");
+    noise_.insert(noise_.end(), noise.begin(), noise.end());
+  }
 
-  /// Interleaved samples of the noise alone, to start from. Call it before `push`.
-  void learn_noise(std::span<const T> noise) { noise_.assign(noise.begin(), noise.end()); }
+  /// If so, give all of the recording to `first_pass`, where it can be read twice. Without that the method learns as it
+  /// goes, or `push` refuses if it cannot.
+  bool wants_first_pass() const noexcept { return !stream_ && detail::wants_first_pass(options_, !noise_.empty()); }
 
-  /// Interleaved blocks of any size.
+  /// Blocks with the same number of samples for each channel. It does nothing unless `wants_first_pass()`.
+  void first_pass(std::span<const T> samples) {
+    detail::require(!stream_, "first_pass must come before push");
+    detail::require_whole_frames(samples.size(), options_.channels);
+    if (!wants_first_pass()) return;
+    if (!fit_) fit_.emplace(options_);
+    fit_->push(samples);
+  }
+
+  /// Blocks of any size.
   void push(std::span<const T> samples) {
-    const Index full = samples_in(stretch_ms) + latency_;
-    while (!samples.empty()) {
-      const auto count = std::min(samples.size(), static_cast<std::size_t>(full - std::ssize(input_)));
-      input_.insert(input_.end(), samples.data(), samples.data() + count);
-      samples = samples.subspan(count);
-      if (!looks_ahead_ || std::ssize(input_) == full) emit(false);
-    }
+    if (samples.empty()) return;
+    if (!stream_)
+      stream_.emplace(take_denoiser(), detail::look_ahead_of(options_), std::move(sink_), std::move(noise_));
+    stream_->push(samples);
   }
 
   /// Emits the rest. Call it once, at the end.
-  void finish() { emit(true); }
+  void finish() {
+    if (stream_) stream_->finish();
+  }
 
  private:
-  static constexpr double priming_ms = 4000;
-  static constexpr double stretch_ms = 6000;
-  static constexpr double fade_ms = 32;
-  static constexpr T backward_share = T(0.45);
-
-  /// Whole hops, of all channels.
-  Index samples_in(double ms) const noexcept {
-    return forward_.layout().frames_in(ms) * forward_.layout().hop_size() * channels_;
-  }
-  static std::span<T> part(std::vector<T>& samples, Index begin, Index end) noexcept {
-    return {samples.data() + begin, static_cast<std::size_t>(end - begin)};
+  Denoiser<T> take_denoiser() {
+    if (denoiser_) return std::move(*denoiser_);
+    const std::optional<RecordingFit<T>> fit = std::exchange(fit_, std::nullopt);
+    return fit ? Denoiser<T>(options_, *fit) : Denoiser<T>(options_);
   }
 
-  /// Fills `reversed_` with `lead` zeros, the first `count` waiting samples backwards, and `trail` zeros.
-  void reverse_input(Index lead, Index count, Index trail) {
-    reversed_.resize(static_cast<std::size_t>(lead + count + trail));
-    std::fill_n(reversed_.begin(), lead, T(0));
-    std::copy_n(input_.begin(), count, reversed_.begin() + lead);
-    detail::reverse_samples(reversed_.data() + lead, count, channels_);
-    std::fill_n(reversed_.begin() + lead + count, trail, T(0));
-  }
-
-  void start(Index waiting) {
-    if (looks_ahead_) {
-      reverse_input(0, std::min(waiting, samples_in(priming_ms)), 0);
-      forward_.prime(reversed_);
-    }
-    forward_.prime(noise_);
-  }
-
-  // `input_` holds what has not been emitted. At the start of the recording, `output_` begins with the latency's
-  // padding.
-  void emit(bool last) {
-    const Index waiting = std::ssize(input_) / channels_ * channels_;
-    if (!started_) start(waiting);
-    output_.resize(static_cast<std::size_t>(waiting - inside_ + (last ? latency_ : 0)));
-    forward_.process(part(input_, inside_, waiting), output_);
-    if (both_ways_) backward_ = forward_;  // which now knows the far end of the stretch
-    if (last) forward_.flush(part(output_, waiting - inside_, std::ssize(output_)));
-
-    const Index ready = last ? waiting : std::max<Index>(waiting - latency_, 0);
-    const std::span<T> output = part(output_, std::ssize(output_) - ready, std::ssize(output_));
-    if (both_ways_) blend_in_backward_pass(waiting, output);
-    if (ready > 0) sink_(part(input_, 0, ready), output);
-    input_.erase(input_.begin(), input_.begin() + ready);
-    inside_ = waiting - ready;
-    started_ = true;
-  }
-
-  void blend_in_backward_pass(Index waiting, std::span<T> output) {
-    // Frames that fall midway between the forward ones also average out some of the framing's own noise.
-    const Index hop = samples_in(0);
-    const Index lead = (hop + hop / channels_ / 2 * channels_ - waiting % hop) % hop;
-    reverse_input(lead, waiting, latency_);
-    backward_->prime({});
-    backward_->process(reversed_, reversed_);
-    const Index count = std::ssize(output);
-    T* const backward = reversed_.data() + std::ssize(reversed_) - count;
-    detail::reverse_samples(backward, count, channels_);
-
-    // It fades in and out, so that stretches join without a step.
-    const Index fade = std::min(samples_in(fade_ms), count / channels_ / 2 * channels_);
-    for (Index i = 0; i < fade; ++i) {
-      const Index steps = i / channels_;
-      const T weight = static_cast<T>(steps * channels_) / static_cast<T>(fade);
-      for (const Index at : {i, count - 1 - i}) backward[at] = std::lerp(output.data()[at], backward[at], weight);
-    }
-    using Samples = Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>>;
-    Samples(output.data(), count) += backward_share * (Samples(backward, count) - Samples(output.data(), count));
-  }
-
-  Denoiser<T> forward_;
-  std::optional<Denoiser<T>> backward_;
+  DenoiserOptions options_;
   Sink sink_;
-  Index channels_;
-  Index latency_;
-  bool looks_ahead_;
-  bool both_ways_;
-  bool started_ = false;
-  Index inside_ = 0;  // how much of `input_` the forward pass has taken
   std::vector<T> noise_;
-  std::vector<T> input_;
-  std::vector<T> output_;
-  std::vector<T> reversed_;
+  std::optional<Denoiser<T>> denoiser_;  // made at once where it can be, so that any refusal comes early
+  std::optional<RecordingFit<T>> fit_;
+  std::optional<RecordingStream<Denoiser<T>>> stream_;
 };
 
-namespace detail {
-
-template <class T>
-std::vector<T> denoise(std::span<const T> samples, const DenoiserOptions& options, std::span<const T> noise) {
-  require_channels(options.channels);
-  require(std::ssize(samples) % options.channels == 0, "the samples must be a whole number for each channel");
-  const auto denoiser = [&] {
-    if (options.causal || !fits_a_model(options.method)) return Denoiser<T>(options);
-    RecordingFit<T> fit(options);
-    fit.push(samples);
-    return Denoiser<T>(options, fit);
-  };
-  std::vector<T> clean;
-  clean.reserve(samples.size());
-  RecordingDenoiser<T> recording(options, denoiser(), [&](std::span<const T> /*input*/, std::span<const T> output) {
-    clean.insert(clean.end(), output.begin(), output.end());
-  });
-  recording.learn_noise(noise);
-  recording.push(samples);
-  recording.finish();
-  return clean;
+/// The Denoiser that `denoise` starts its forward pass with: fitted to the recording and primed. For a look at its
+/// frames.
+template <std::floating_point T>
+Denoiser<T> prepared_denoiser(std::span<const T> samples, const DenoiserOptions& options,
+                              std::span<const T> noise = {}) {
+  Denoiser<T> denoiser = detail::fitted_denoiser(samples, options, noise);
+  detail::prime_for_recording(denoiser, detail::look_ahead_of(options), samples, noise);
+  return denoiser;
 }
-
-}  // namespace detail
 
 // These are templates only so that a program that does not call them does not compile them.
 
@@ -172,13 +118,15 @@ std::vector<T> denoise(std::span<const T> samples, const DenoiserOptions& option
 template <std::same_as<float> T = float>
 std::vector<T> denoise(std::span<const float> samples, const DenoiserOptions& options,
                        std::span<const float> noise = {}) {
-  return detail::denoise<T>(samples, options, noise);
+  return detail::run_over_recording(detail::fitted_denoiser<T>(samples, options, noise), detail::look_ahead_of(options),
+                                    samples, noise);
 }
 
 template <std::same_as<double> T = double>
 std::vector<T> denoise(std::span<const double> samples, const DenoiserOptions& options,
                        std::span<const double> noise = {}) {
-  return detail::denoise<T>(samples, options, noise);
+  return detail::run_over_recording(detail::fitted_denoiser<T>(samples, options, noise), detail::look_ahead_of(options),
+                                    samples, noise);
 }
 
 }  // namespace quell::inline QUELL_ISA

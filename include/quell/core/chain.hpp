@@ -1,12 +1,28 @@
 #pragma once
 
 #include <concepts>
+#include <initializer_list>
 #include <tuple>
 #include <utility>
 
 #include "quell/core/processor.hpp"
 
 namespace quell::inline QUELL_ISA {
+
+namespace detail {
+
+/// Given what each stage writes. Only a limit writes `speech_power`.
+constexpr bool undoes_a_limit(std::initializer_list<Field> writes) noexcept {
+  bool limited = false;
+  for (const Field written : writes) {
+    const bool is_limit = has(written, Field::speech_power);
+    if (limited && !is_limit && has(written, Field::gain)) return true;
+    limited = limited || is_limit;
+  }
+  return false;
+}
+
+}  // namespace detail
 
 /// Stages that run in order, and are together a stage. Build one with `|` or `chain`.
 template <FrameProcessor First, FrameProcessor... Rest>
@@ -24,6 +40,10 @@ class Chain {
     return unmet;
   }();
   static constexpr Field writes = (fields_written<First> | ... | fields_written<Rest>);
+
+  static_assert(
+      !detail::undoes_a_limit({fields_written<First>, fields_written<Rest>...}),
+      "quell: a stage writes gain after AttenuationLimit, which would undo the limit; put the limit after it");
 
   explicit Chain(First first, Rest... rest) : stages_(std::move(first), std::move(rest)...) {}
 

@@ -19,6 +19,7 @@ enum class Field : unsigned {
   speech_probability = 4,
   gain = 8,
   enhanced_power = 16,
+  speech_power = 32,
 };
 
 constexpr Field operator|(Field a, Field b) noexcept {
@@ -48,7 +49,8 @@ struct Frame {
   Bins<T> prior_snr;           ///< xi, the expected speech power over lambda_N
   Bins<T> speech_probability;  ///< from 0 to 1
   Bins<T> gain;                ///< multiplies Y; 1 when the chain starts
-  Bins<T> enhanced_power;      ///< gain^2 |Y|^2 of the previous frame, before the attenuation limit
+  Bins<T> enhanced_power;      ///< the previous frame's `speech_power`, which any stage may read and none may write
+  Bins<T> speech_power;        ///< gain^2 |Y|^2 before the attenuation limit; set by the limit, or else after the chain
   std::int64_t index = -1;     ///< counts hops since the stream began, silent ones too
   double time_s = 0;           ///< of the end of the frame
 };
@@ -87,11 +89,12 @@ class FrameStorage {
   void reset() noexcept {
     values_.fill(1);  // harmless in any formula, so pad lanes never hold a NaN
     fill(frame_.enhanced_power, 0);
+    fill(frame_.speech_power, 0);
     frame_.index = -1;
   }
 
  private:
-  static constexpr Index arrays = 6;
+  static constexpr Index arrays = 7;
 
   Frame<T> view(Index bins) noexcept {
     const auto array = [&](Index n) { return Bins<T>(assume_padded, values_.data() + n * padded_size(bins), bins); };
@@ -101,7 +104,8 @@ class FrameStorage {
             array(2),
             array(3),
             array(4),
-            array(5)};
+            array(5),
+            array(6)};
   }
 
   PaddedArray<T> values_;
@@ -110,12 +114,11 @@ class FrameStorage {
 
 namespace detail {
 
-/// Keeps what the gain leaves of this frame, for the next.
 template <class T>
-void remember_enhanced_power(Frame<T>& frame) noexcept {
+void measure_speech_power(Frame<T>& frame) noexcept {
   for (const auto k : packs(frame.gain)) {
     // The bound keeps the product clear of subnormal numbers.
-    frame.enhanced_power[k] = square(max(frame.gain[k], 1e-4)) * frame.periodogram[k];
+    frame.speech_power[k] = square(max(frame.gain[k], 1e-4)) * frame.periodogram[k];
   }
 }
 

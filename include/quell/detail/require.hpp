@@ -44,6 +44,10 @@ inline double checked_hz(SampleRate rate) {
   return rate.hz();
 }
 
+inline void require_attenuation(double db) {
+  require_within(db, 0, unlimited, "the attenuation limit must be 0 dB or more");
+}
+
 /// For exponents and weights, which have no natural range.
 inline void require_weights(std::initializer_list<double> weights) {
   for (const double weight : weights) require_within(weight, -100, 100, "a weight must be from -100 to 100");

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -9,14 +9,21 @@
 
 namespace quell::inline QUELL_ISA::detail {
 
-/// One constant Table for each key in use, so that hundreds of streams share it in memory and in cache. For set-up
-/// code: it locks and allocates.
+/// One constant Table for each key in use, so that streams share it in memory and in cache. For set-up code: it
+/// allocates.
+///
+/// A thread that finds another in here makes a table of its own. So none waits, and no mutex is needed, which a
+/// microcontroller's standard library lacks.
 template <class Table, class Key>
 std::shared_ptr<const Table> shared_table(const Key& key) {
-  static std::mutex mutex;
+  static std::atomic_flag busy;
   static std::vector<std::pair<Key, std::weak_ptr<const Table>>> tables;
 
-  const std::lock_guard lock(mutex);
+  if (busy.test_and_set(std::memory_order_acquire)) return std::make_shared<const Table>(key);
+  struct Leave {
+    ~Leave() { busy.clear(std::memory_order_release); }
+  } const leave;
+
   std::erase_if(tables, [](const auto& entry) { return entry.second.expired(); });
   for (const auto& [known, table] : tables) {
     if (!(known == key)) continue;

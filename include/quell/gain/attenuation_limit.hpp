@@ -13,13 +13,14 @@ struct AttenuationLimitOptions {
   double max_attenuation_db = 24;
 };
 
-/// The last stage of a chain: no bin is turned down by more than the limit.
+/// No bin is turned down by more than the limit. A later stage that writes the gain would undo that, and does not
+/// compile.
 template <std::floating_point T>
-class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::enhanced_power> {
+class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::speech_power> {
  public:
   explicit AttenuationLimit(const FrameLayout& layout, const AttenuationLimitOptions& options = {})
       : AttenuationLimit::Stage(layout), keep_(static_cast<T>(layout.keep(glide_ms))) {
-    detail::require_within(options.max_attenuation_db, 0, unlimited, "the attenuation limit must be 0 dB or more");
+    detail::require_attenuation(options.max_attenuation_db);
     set_max_attenuation_db(options.max_attenuation_db);
   }
 
@@ -34,7 +35,7 @@ class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::enhan
     const T distance = floor_ - target;
     floor_ = started_ && std::abs(distance) > T(1e-5) ? target + keep_ * distance : target;
     started_ = true;
-    detail::remember_enhanced_power(frame);
+    detail::measure_speech_power(frame);
     for (const auto k : packs(frame.gain)) frame.gain[k] = max(frame.gain[k], floor_);
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quell/core/processor.hpp"
+#include "quell/detail/work_space.hpp"
 
 namespace quell::inline QUELL_ISA {
 
@@ -29,19 +30,21 @@ class ParametricGain : public Stage<T, Field::noise_psd | Field::prior_snr, Fiel
     const Pack<T> a = options_.prior_exponent;
     const Pack<T> b = options_.posterior_exponent;
     const Pack<T> log_c = options_.offset_db * octaves_per_db;
-    const Pack<T> minus_p = -options_.gain_exponent;
-    Bins<T>& log_x = frame.gain;
+    auto log_x = log_x_.borrow();
+    auto base = base_.borrow();  // 1 + 1 / x
     for (const auto k : packs(log_x)) {
       const auto gamma = ratio(frame.periodogram[k], frame.noise_psd[k]) + 0.15;  // so that a deep dip is not raised
       log_x[k] = log_c + a * log2(max(frame.prior_snr[k], 1e-12)) + b * log2(gamma);
     }
-    for (const auto k : packs(log_x)) frame.gain[k] = 1 + exp2(min(0 - log_x[k], 40));
-    for (const auto k : packs(log_x)) frame.gain[k] = minus_p * log2(frame.gain[k]);
-    for (const auto k : packs(log_x)) frame.gain[k] = min(exp2(frame.gain[k]), 1);
+    for (const auto k : packs(log_x)) base[k] = 1 + exp2(min(0 - log_x[k], 40));
+    raise_to_power(base, static_cast<T>(-options_.gain_exponent), frame.gain);
+    for (const auto k : packs(log_x)) frame.gain[k] = min(frame.gain[k], 1);
   }
 
  private:
   ParametricGainOptions options_;
+  detail::WorkSpace<T> log_x_{this->layout().bins()};
+  detail::WorkSpace<T> base_{this->layout().bins()};
 };
 
 }  // namespace quell::inline QUELL_ISA

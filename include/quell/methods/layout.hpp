@@ -16,4 +16,14 @@ inline FrameLayout frame_layout(const DenoiserOptions& options) {
   return FrameLayout({.sample_rate = rate, .overlap = 0.75, .window = Window::hamming});
 }
 
+namespace detail {
+
+/// Refuses now what making a Denoiser would refuse later.
+inline void check_options(const DenoiserOptions& options) {
+  checked_hz(options.sample_rate);
+  require_channels(options.channels);
+  require_attenuation(options.max_attenuation_db.value_or(0));
+}
+
+}  // namespace detail
 }  // namespace quell::inline QUELL_ISA

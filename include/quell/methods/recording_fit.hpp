@@ -42,6 +42,7 @@ class RecordingFit {
     detail::require(options.method == options_.method && options.channels == options_.channels &&
                         frame_layout(options) == frame_layout(options_),
                     "the RecordingFit was made with other options");
+    detail::require(channel >= 0 && channel < options.channels, "there is no such channel");
     const Channel& fit = channels_[static_cast<std::size_t>(channel)];
     if (fit.wmm) return {.wmm = fit.wmm->template get<WmmFit<T>>().model()};
     return {.subband = fit.subband->model()};

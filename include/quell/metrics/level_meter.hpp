@@ -16,8 +16,10 @@ struct LevelMeterOptions {
 
 /// Publishes Levels for a display. It comes after AttenuationLimit, and changes nothing.
 template <std::floating_point T>
-class LevelMeter : public Stage<T, Field::noise_psd | Field::enhanced_power, Field::none> {
+class LevelMeter : public Stage<T, Field::noise_psd | Field::speech_power, Field::none> {
  public:
+  static constexpr Levels silence{.speech_probability = 0, .snr_db = -60, .noise_dbfs = -200};
+
   explicit LevelMeter(const FrameLayout& layout, const LevelMeterOptions& options = {})
       : LevelMeter::Stage(layout),
         options_(options),
@@ -26,7 +28,7 @@ class LevelMeter : public Stage<T, Field::noise_psd | Field::enhanced_power, Fie
 
   void process(Frame<T>& frame) noexcept {
     const T noise = mean_over_spectrum(this->layout(), frame.noise_psd);
-    const T speech = mean_over_spectrum(this->layout(), frame.enhanced_power);
+    const T speech = mean_over_spectrum(this->layout(), frame.speech_power);
     snr_ = keep_ * snr_ + (1 - keep_) * std::clamp(speech / noise, T(1e-6), T(1e12));
     publish(speech_probability(frame), noise);
   }

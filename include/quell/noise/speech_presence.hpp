@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "quell/core/processor.hpp"
+#include "quell/detail/work_space.hpp"
 #include "quell/statistics/speech_band.hpp"
 
 namespace quell::inline QUELL_ISA {
@@ -21,7 +22,7 @@ struct SpeechPresenceOptions {
   // The log odds of speech, to base 2: where they start, and what each kind of evidence adds.
   double base_odds = -10.1;
   double bin_weight = 0.19;      ///< for each unit of the bin's power over the noise
-  double nearby_weight = 10.7;   ///< for each octave that the 200 Hz around it lie over the noise
+  double nearby_weight = 10.7;   ///< for each 3 dB that the 200 Hz around it lie over the noise
   double frame_weight = 5.8;     ///< the same for the whole speech band
   double previous_weight = 2.8;  ///< for certain speech in the frame before
 };
@@ -66,37 +67,19 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
   void process(Frame<T>& frame) noexcept {
     if (frames_seen_ == 0) start(frame.periodogram);
     if (frames_seen_++ % minimum_frames_ == 0) start_minimum();
-    // The two outputs serve as work space until each bin's turn comes.
-    Bins<T>& power = frame.noise_psd;
-    Bins<T>& excess = frame.speech_probability;  // in octaves; 0 where the power equals the noise
+    auto power = power_.borrow();
     copy(frame.periodogram, power);
     smooth_across_bins(power, T(1) / 3);
+    auto excess = excess_.borrow();  // a log2, which is 0 where the power equals the noise
     for (const auto k : packs(noise_)) excess[k] = log2(0.5 + 0.5 * ratio(power[k], noise_[k]));
     const T frame_excess =
         mean<T>(speech_weight_.size(), [&](auto k) { return speech_weight_[k] * min(excess[k], 5); });
     blur_across_bins<7>(excess);
 
-    const Pack<T> frame_odds = options_.base_odds + options_.frame_weight * std::min<double>(frame_excess, 2);
-    const Pack<T> bin_weight = options_.bin_weight;
-    const Pack<T> nearby_weight = options_.nearby_weight;
-    const Pack<T> previous_weight = options_.previous_weight;
-    for (const auto k : packs(noise_)) {
-      presence_[k] = frame_odds + bin_weight * min(power[k] / noise_[k], 100) + nearby_weight * min(excess[k], 3) +
-                     previous_weight * presence_[k];
-    }
-    for (const auto k : packs(noise_)) presence_[k] = probability<T>(presence_[k]);
-    const Index fine_bins = this->layout().fine_bins();
-    for (const auto k : packs(noise_)) {
-      const auto averaged = blend(frame.periodogram[k], noise_[k], follow_ * (1 - presence_[k]));
-      const auto risen = averaged * (1 + rise_ * min(2 * excess[k], 1));
-      minimum_[k] = min(minimum_[k], power[k]);
-      // A pooled bin scatters less than a fine one, so its minimum lies about 6 dB nearer to its mean.
-      const T over_minimum = k.first < fine_bins ? over_minimum_ : over_minimum_ / 4;
-      const auto least = over_minimum * min(minimum_[k], earlier_minimum_[k]);
-      noise_[k] = min(max(risen, least), ceiling_ * power[k]);
-      frame.noise_psd[k] = noise_[k];
-      frame.speech_probability[k] = presence_[k];
-    }
+    judge_presence(power, excess, frame_excess);
+    update_noise(frame.periodogram, power, excess);
+    copy(noise_, frame.noise_psd);
+    copy(presence_, frame.speech_probability);
   }
 
   void reset() noexcept { frames_seen_ = 0; }
@@ -107,14 +90,40 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     blur_across_bins<3>(noise_);
     // Harmonics leave deeper valleys than noise does. If the first frame shows them, it is a voice, and the noise lies
     // well under it.
-    const T valley_octaves =
+    const T valley_depth =
         detail::SpeechBand<T>(this->layout(), 700).mean([&](auto k) { return log2(ratio(noise_[k], periodogram[k])); });
-    const Pack<T> doubt = std::exp2(-6 * std::clamp<double>(valley_octaves - 1.2, 0, 1.5));
+    const Pack<T> noise_share = std::exp2(-6 * std::clamp<double>(valley_depth - 1.2, 0, 1.5));
     const Index hum_bins = this->layout().bins_up_to(100);
-    for (const auto k : packs(noise_)) noise_[k] = noise_[k] * select(bin_numbers(k) < hum_bins, 1, doubt);
+    for (const auto k : packs(noise_)) noise_[k] = noise_[k] * select(bin_numbers(k) < hum_bins, 1, noise_share);
     presence_.fill(0);
     minimum_.fill(0);
     last_minimum_.fill(0);
+  }
+
+  void judge_presence(const Bins<T> power, const Bins<T> excess, T frame_excess) noexcept {
+    const Pack<T> frame_odds = options_.base_odds + options_.frame_weight * std::min<double>(frame_excess, 2);
+    const Pack<T> bin_weight = options_.bin_weight;
+    const Pack<T> nearby_weight = options_.nearby_weight;
+    const Pack<T> previous_weight = options_.previous_weight;
+    auto log_odds = log_odds_.borrow();
+    for (const auto k : packs(noise_)) {
+      log_odds[k] = frame_odds + bin_weight * min(power[k] / noise_[k], 100) + nearby_weight * min(excess[k], 3) +
+                    previous_weight * presence_[k];
+    }
+    for (const auto k : packs(noise_)) presence_[k] = probability<T>(log_odds[k]);
+  }
+
+  void update_noise(const Bins<T> periodogram, const Bins<T> power, const Bins<T> excess) noexcept {
+    const Index fine_bins = this->layout().fine_bins();
+    for (const auto k : packs(noise_)) {
+      const auto averaged = blend(periodogram[k], noise_[k], follow_ * (1 - presence_[k]));
+      const auto risen = averaged * (1 + rise_ * min(2 * excess[k], 1));
+      minimum_[k] = min(minimum_[k], power[k]);
+      // A pooled bin scatters less than a fine one, so its minimum lies about 6 dB nearer to its mean.
+      const T over_minimum = k.first < fine_bins ? over_minimum_ : over_minimum_ / 4;
+      const auto least = over_minimum * min(minimum_[k], earlier_minimum_[k]);
+      noise_[k] = min(max(risen, least), ceiling_ * power[k]);
+    }
   }
 
   void start_minimum() noexcept {
@@ -137,6 +146,9 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
   PaddedArray<T> minimum_;          // of this half second
   PaddedArray<T> last_minimum_;     // of the one before
   PaddedArray<T> earlier_minimum_;  // of the two before
+  detail::WorkSpace<T> power_{noise_.size()};
+  detail::WorkSpace<T> excess_{noise_.size()};
+  detail::WorkSpace<T> log_odds_{noise_.size()};
   std::int64_t frames_seen_ = 0;
 };
 

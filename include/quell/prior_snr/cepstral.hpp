@@ -24,7 +24,7 @@ struct CepstralOptions {
   double pitch_ms = 3;
   /// How long a quefrency that held the pitch stays quick.
   double pitch_release_ms = 140;
-  /// The height, in octaves, from which a cepstral peak counts as pitch, and the range over which it begins to.
+  /// The height, in log2 of power, from which a cepstral peak counts as pitch, and the range over which it begins to.
   double pitch_threshold = 0.23;
   double pitch_softness = 0.12;
   /// Deepens the harmonics by this share, since noise fills the valleys between them.
@@ -47,32 +47,15 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
         fft_(detail::shared_table<detail::RealFft<T>>(cepstrum_size(layout))),
         quefrencies_(detail::shared_table<Quefrencies>(std::pair(layout, options))),
         floor_(static_cast<T>(db_to_power(options.floor_db))),
-        pitch_keep_(static_cast<T>(layout.keep(options.pitch_ms))),
+        pitch_smoothing_(static_cast<T>(layout.keep(options.pitch_ms))),
         release_(static_cast<T>(layout.keep(options.pitch_release_ms))) {}
 
   void process(Frame<T>& frame) noexcept {
-    Bins<T>& log_snr = frame.prior_snr;
-    const Index fine_bins = this->layout().fine_bins();
-    const Pack<T> fine = options_.oversubtraction;
-    const Pack<T> pooled = options_.oversubtraction / std::sqrt(FrameLayout::pool_size);  // as the scatter shrinks
-    for (const auto k : packs(log_snr)) {
-      const auto oversubtraction = k.first < fine_bins ? fine : pooled;
-      log_snr[k] = max(ratio(frame.periodogram[k], frame.noise_psd[k]) - oversubtraction, floor_);
-    }
-    for (const auto k : packs(log_snr)) log_snr[k] = log2(log_snr[k]);
-    auto real = real_.borrow();
-    auto imag = imag_.borrow();
-    auto cepstrum = cepstrum_.borrow();
-    for (const auto k : packs(real)) real[k] = log_snr[k] + log2(frame.noise_psd[k]);
-    fill(imag, 0);
-    fft_->inverse({real.data(), imag.data()}, cepstrum.data());
-    smooth_cepstrum(cepstrum, real);
-    fft_->forward(cepstrum.data(), {real.data(), imag.data()});
-
-    const Index covered = real.size() - 1;  // whole packs
-    Bins<T> upper(assume_padded, log_snr.data() + covered, log_snr.size() - covered);
+    auto log_snr = log_snr_.borrow();
+    estimate_raw(frame, log_snr);
+    smooth_low_bins(frame.noise_psd, log_snr);
+    Bins<T> upper(assume_padded, log_snr.data() + covered_bins(), log_snr.size() - covered_bins());
     blur_across_bins<7>(upper);
-    for (const auto k : Packs<T>{covered}) log_snr[k] = real[k] - log2(frame.noise_psd[k]);
     for (const auto k : packs(log_snr)) frame.prior_snr[k] = exp2(clamp(log_snr[k], -20, 40));
   }
 
@@ -83,20 +66,20 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   static constexpr double level_quefrency_ms = 0.16;
 
   struct Quefrencies {
-    PaddedArray<T> resting_keep;
+    PaddedArray<T> resting_smoothing;
     PaddedArray<T> is_pitch_range;
 
     explicit Quefrencies(const std::pair<FrameLayout, CepstralOptions>& key)
-        : resting_keep(cepstrum_size(key.first) / 2 + 1), is_pitch_range(resting_keep.size()) {
+        : resting_smoothing(cepstrum_size(key.first) / 2 + 1), is_pitch_range(resting_smoothing.size()) {
       const auto& [layout, options] = key;
       const double quefrencies_per_ms = static_cast<double>(cepstrum_size(layout)) * layout.bin_width_hz() / 1000;
-      for (Index q = 0; q < resting_keep.size(); ++q) {
+      for (Index q = 0; q < resting_smoothing.size(); ++q) {
         const double ms = static_cast<double>(q) / quefrencies_per_ms;
         const double fine = std::clamp((ms - options.envelope_quefrency_ms) * quefrencies_per_ms + 0.5, 0.0, 1.0);
-        resting_keep[q] = ms < level_quefrency_ms
-                              ? 0
-                              : static_cast<T>(std::lerp(layout.keep(options.envelope_ms),
-                                                         layout.keep(options.fine_structure_ms), fine));
+        resting_smoothing[q] = ms < level_quefrency_ms
+                                   ? 0
+                                   : static_cast<T>(std::lerp(layout.keep(options.envelope_ms),
+                                                              layout.keep(options.fine_structure_ms), fine));
         is_pitch_range[q] = ms >= 2.5 && ms <= 14.4;  // 400 to 70 Hz
       }
     }
@@ -119,9 +102,37 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     return std::min(layout.fft_size(), detail::fft_size_for(2 * layout.bins_up_to(3600)));
   }
 
+  /// The bins that are smoothed in the cepstrum: whole packs.
+  Index covered_bins() const noexcept { return fft_->size() / 2; }
+
+  void estimate_raw(const Frame<T>& frame, Bins<T> log_snr) const noexcept {
+    const Index fine_bins = this->layout().fine_bins();
+    const Pack<T> fine = options_.oversubtraction;
+    const Pack<T> pooled = options_.oversubtraction / std::sqrt(FrameLayout::pool_size);  // as the scatter shrinks
+    for (const auto k : packs(log_snr)) {
+      const auto oversubtraction = k.first < fine_bins ? fine : pooled;
+      log_snr[k] = log2(max(ratio(frame.periodogram[k], frame.noise_psd[k]) - oversubtraction, floor_));
+    }
+  }
+
+  void smooth_low_bins(const Bins<T> noise_psd, Bins<T> log_snr) noexcept {
+    auto log_noise = log_noise_.borrow();
+    auto log_speech = log_speech_.borrow();
+    auto imag = imag_.borrow();
+    auto cepstrum = cepstrum_.borrow();
+    for (const auto k : packs(log_noise)) log_noise[k] = log2(noise_psd[k]);
+    for (const auto k : packs(log_noise)) log_speech[k] = log_snr[k] + log_noise[k];
+    fill(imag, 0);
+    fft_->inverse({log_speech.data(), imag.data()}, cepstrum.data());
+    smooth_cepstrum(cepstrum);
+    fft_->forward(cepstrum.data(), {log_speech.data(), imag.data()});
+    for (const auto k : Packs<T>{covered_bins()}) log_snr[k] = log_speech[k] - log_noise[k];
+  }
+
   // The cepstrum is even, so its first half, doubled, has the same real spectrum.
-  void smooth_cepstrum(Bins<T> cepstrum, Bins<T> peaks) noexcept {
-    const Bins<T> resting_keep = quefrencies_->resting_keep;
+  void smooth_cepstrum(Bins<T> cepstrum) noexcept {
+    auto peaks = peaks_.borrow();
+    const Bins<T> resting_smoothing = quefrencies_->resting_smoothing;
     const Bins<T> is_pitch_range = quefrencies_->is_pitch_range;
     const Index half = peaks.size() - 1;
     const T scale = 1 / static_cast<T>(half);
@@ -129,7 +140,7 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     for (const auto q : packs(peaks)) peaks[q] = cepstrum[q] = scale * cepstrum[q] + 1e-12;
     if (!started_) {
       copy(cepstrum, smoothed_);
-      copy(resting_keep, keep_);
+      copy(resting_smoothing, smoothing_);
       started_ = true;
     }
     smooth_across_bins(peaks);
@@ -140,8 +151,9 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
     const Pack<T> boost = options_.pitch_boost;
     for (const auto q : packs(peaks)) {
       const auto pitch = is_pitch_range[q] * clamp((peaks[q] - threshold) * per_softness + 0.5, 0, 1);
-      keep_[q] = min(blend(keep_[q], resting_keep[q], release_), blend(Pack<T>(pitch_keep_), resting_keep[q], pitch));
-      smoothed_[q] = blend(smoothed_[q], cepstrum[q], keep_[q]);
+      smoothing_[q] = min(blend(smoothing_[q], resting_smoothing[q], release_),
+                          blend(Pack<T>(pitch_smoothing_), resting_smoothing[q], pitch));
+      smoothed_[q] = blend(smoothed_[q], cepstrum[q], smoothing_[q]);
       cepstrum[q] = smoothed_[q] * (2 + 2 * boost * pitch);
     }
     cepstrum[0] /= 2;
@@ -153,12 +165,15 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   std::shared_ptr<const detail::RealFft<T>> fft_;
   std::shared_ptr<const Quefrencies> quefrencies_;
   T floor_;
-  T pitch_keep_;
+  T pitch_smoothing_;
   T release_;
-  PaddedArray<T> keep_{fft_->size() / 2 + 1};
-  PaddedArray<T> smoothed_{keep_.size()};
-  detail::WorkSpace<T> real_{keep_.size()};
-  detail::WorkSpace<T> imag_{keep_.size()};
+  PaddedArray<T> smoothing_{fft_->size() / 2 + 1};
+  PaddedArray<T> smoothed_{smoothing_.size()};
+  detail::WorkSpace<T> log_snr_{this->layout().bins()};
+  detail::WorkSpace<T> log_noise_{smoothing_.size()};
+  detail::WorkSpace<T> log_speech_{smoothing_.size()};
+  detail::WorkSpace<T> peaks_{smoothing_.size()};
+  detail::WorkSpace<T> imag_{smoothing_.size()};
   detail::WorkSpace<T> cepstrum_{fft_->size()};
   bool started_ = false;
 };

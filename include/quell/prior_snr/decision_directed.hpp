@@ -15,7 +15,7 @@ struct DecisionDirectedOptions {
 /// The a priori SNR as a mix of the previous frame's enhanced SNR and this frame's excess over the noise (Ephraim and
 /// Malah 1984). It leaves little musical noise, but is a frame late at onsets.
 template <std::floating_point T>
-class DecisionDirectedSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
+class DecisionDirectedSnr : public Stage<T, Field::noise_psd | Field::enhanced_power, Field::prior_snr> {
  public:
   explicit DecisionDirectedSnr(const FrameLayout& layout, const DecisionDirectedOptions& options = {})
       : DecisionDirectedSnr::Stage(layout), previous_noise_(layout.bins(), 1) {

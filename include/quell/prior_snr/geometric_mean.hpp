@@ -38,10 +38,10 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
     auto first_snr = first_snr_.borrow();
     copy(frame.prior_snr, first_snr);
     second_.process(frame);
-    Bins<T>& pull = first_snr;  // towards the first estimate, in octaves
-    for (const auto k : packs(pull))
-      pull[k] = first_weight_ * log2(ratio(first_snr[k], max(frame.prior_snr[k], 1e-12)));
-    for (const auto k : packs(pull)) frame.prior_snr[k] = max(frame.prior_snr[k], 1e-12) * exp2(pull[k]);
+    auto log2_factor = log2_factor_.borrow();  // that takes the second estimate to the mean
+    for (const auto k : packs(first_snr))
+      log2_factor[k] = first_weight_ * log2(ratio(first_snr[k], max(frame.prior_snr[k], 1e-12)));
+    for (const auto k : packs(first_snr)) frame.prior_snr[k] = max(frame.prior_snr[k], 1e-12) * exp2(log2_factor[k]);
   }
 
   void on_silence() noexcept {
@@ -59,6 +59,7 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
   Second second_;
   T first_weight_;
   detail::WorkSpace<T> first_snr_;
+  detail::WorkSpace<T> log2_factor_{this->layout().bins()};
 };
 
 }  // namespace quell::inline QUELL_ISA

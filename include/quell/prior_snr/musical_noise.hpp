@@ -10,7 +10,7 @@ namespace quell::inline QUELL_ISA {
 struct MusicalNoiseOptions {
   /// The a priori SNR is scaled by the support to this power.
   double strength = 1.24;
-  /// The support of a bin whose surroundings hold noise alone, in octaves.
+  /// The support of a bin whose surroundings hold noise alone.
   double least_support = 0.28;
   /// No single bin lends more than this, so that one loud tone does not speak for its neighbours.
   double cap_db = 16;
@@ -19,8 +19,8 @@ struct MusicalNoiseOptions {
 };
 
 /// Controls musical noise. A peak of the noise stands alone, while speech lifts a wide stretch of the spectrum. So the
-/// a priori SNR is scaled by each bin's support: how many octaves the 32 bins around it (a kilohertz, with a 32 ms
-/// window) lie over the noise.
+/// a priori SNR is scaled by each bin's support: the mean log2 of power over noise in the 32 bins around it (a
+/// kilohertz, with a 32 ms window).
 template <std::floating_point T>
 class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr, Field::prior_snr> {
  public:
@@ -29,9 +29,9 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
         strength_(static_cast<T>(options.strength)),
         least_support_(static_cast<T>(options.least_support)),
         cap_(static_cast<T>(db_to_power(options.cap_db))),
-        excess_(layout.bins()),
+        support_(layout.bins()),
         narrow_share_(low_bins(layout, options)),
-        narrow_excess_(narrow_share_.size()) {
+        narrow_support_(narrow_share_.size()) {
     detail::require_within(options.strength, 0, 4, "strength must be from 0 to 4");
     detail::require_within(options.least_support, 1e-3, 100, "least_support must be from 0.001 to 100");
     detail::require_within(options.cap_db, 0, 100, "cap_db must be from 0 to 100");
@@ -41,20 +41,23 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
   }
 
   void process(Frame<T>& frame) noexcept {
-    auto excess = excess_.borrow();
-    auto narrow_excess = narrow_excess_.borrow();
-    for (const auto k : packs(excess)) excess[k] = min(frame.periodogram[k] / frame.noise_psd[k], cap_);
-    smooth_across_bins(excess, T(1) / 3);
-    for (const auto k : packs(excess)) excess[k] = log2(0.5 + 0.5 * excess[k]);
-    blur_across_bins<7>(excess);
-    copy(excess, narrow_excess);
-    Bins<T> fine(assume_padded, excess.data(), this->layout().fine_bins());  // pooled bins reach far enough by now
+    auto posterior_snr = posterior_snr_.borrow();
+    for (const auto k : packs(frame.prior_snr)) posterior_snr[k] = min(frame.periodogram[k] / frame.noise_psd[k], cap_);
+    smooth_across_bins(posterior_snr, T(1) / 3);
+
+    auto support = support_.borrow();
+    auto narrow_support = narrow_support_.borrow();
+    for (const auto k : packs(support)) support[k] = log2(0.5 + 0.5 * posterior_snr[k]);
+    blur_across_bins<7>(support);
+    copy(support, narrow_support);
+    Bins<T> fine(assume_padded, support.data(), this->layout().fine_bins());  // pooled bins reach far enough by now
     smooth_across_bins<8>(fine);
     smooth_across_bins<16>(fine);
-    for (const auto k : packs(narrow_share_)) excess[k] = blend(narrow_excess[k], excess[k], narrow_share_[k]);
+    for (const auto k : packs(narrow_share_)) support[k] = blend(narrow_support[k], support[k], narrow_share_[k]);
 
-    for (const auto k : packs(excess)) excess[k] = strength_ * log2(max(excess[k], 0) + least_support_);
-    raise_by_octaves(frame.prior_snr, excess);
+    auto log2_factor = log2_factor_.borrow();
+    for (const auto k : packs(support)) log2_factor[k] = strength_ * log2(max(support[k], 0) + least_support_);
+    scale_by_exp2(frame.prior_snr, log2_factor);
   }
 
  private:
@@ -66,9 +69,11 @@ class MusicalNoiseControl : public Stage<T, Field::noise_psd | Field::prior_snr,
   T strength_;
   T least_support_;
   T cap_;
-  detail::WorkSpace<T> excess_;
+  detail::WorkSpace<T> support_;
   PaddedArray<T> narrow_share_;
-  detail::WorkSpace<T> narrow_excess_;
+  detail::WorkSpace<T> narrow_support_;
+  detail::WorkSpace<T> posterior_snr_{this->layout().bins()};
+  detail::WorkSpace<T> log2_factor_{this->layout().bins()};
 };
 
 }  // namespace quell::inline QUELL_ISA

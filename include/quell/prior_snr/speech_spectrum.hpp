@@ -44,13 +44,13 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
     const Pack<T> log_noise_level = std::log2(level_.noise());
     const Pack<T> caution = options_.loud_talker_weight * std::min(std::log2(level_.talker() / level_.noise()), 13.0);
     const Pack<T> strength = options_.strength;
-    auto octaves = octaves_.borrow();
+    auto log2_factor = log2_factor_.borrow();
     const Bins<T> log_shape = shape_->log_power;
     for (const auto k : packs(log_shape)) {
       const auto log_noise_shape = clamp(log2(frame.noise_psd[k]) - log_noise_level, -13, 7);
-      octaves[k] = strength * (log_shape[k] - log_noise_shape) - caution;
+      log2_factor[k] = strength * (log_shape[k] - log_noise_shape) - caution;
     }
-    raise_by_octaves(frame.prior_snr, octaves);
+    scale_by_exp2(frame.prior_snr, log2_factor);
   }
 
   void reset() noexcept { level_.reset(); }
@@ -61,7 +61,7 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
 
     explicit Shape(const std::pair<FrameLayout, SpeechSpectrumOptions>& key) : log_power(key.first.bins()) {
       const auto& [layout, options] = key;
-      Bins<T>& hz = log_power;
+      PaddedArray<T> hz(layout.bins());
       for (Index bin = 0; bin < hz.size(); ++bin) hz[bin] = static_cast<T>(layout.frequency_hz(bin));
       for (const auto k : packs(log_power)) {
         const auto octaves = log2(clamp(hz[k], 30, 8000) / options.peak_hz);
@@ -74,7 +74,7 @@ class SpeechSpectrumPrior : public Stage<T, Field::noise_psd | Field::prior_snr,
   SpeechSpectrumOptions options_;
   detail::TalkerLevel<T> level_;
   std::shared_ptr<const Shape> shape_;
-  detail::WorkSpace<T> octaves_{this->layout().bins()};
+  detail::WorkSpace<T> log2_factor_{this->layout().bins()};
 };
 
 }  // namespace quell::inline QUELL_ISA

@@ -59,10 +59,10 @@ QUELL_FLATTEN void raise_to_power(const Bins<T> from, std::type_identity_t<T> ex
   for (const auto k : packs(to)) to[k] = exp2(to[k]);
 }
 
-/// Multiplies each bin by 2 to the power of its `octaves`.
+/// Multiplies each bin by 2 to the power of its `log2_factor`.
 template <class T>
-QUELL_FLATTEN void raise_by_octaves(Bins<T> bins, const Bins<T> octaves) noexcept {
-  for (const auto k : packs(bins)) bins[k] = bins[k] * exp2(octaves[k]);
+QUELL_FLATTEN void scale_by_exp2(Bins<T> bins, const Bins<T> log2_factor) noexcept {
+  for (const auto k : packs(bins)) bins[k] = bins[k] * exp2(log2_factor[k]);
 }
 
 /// The number of each lane's bin.

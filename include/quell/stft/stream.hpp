@@ -37,6 +37,10 @@ class Stream {
                 "quell: a stage reads speech_probability, so SpeechPresenceNoise must come before it");
   static_assert(!has(fields_read<Processor>, Field::gain),
                 "quell: a stage reads gain, so a gain rule such as WienerGain must come before it");
+  static_assert(!has(fields_read<Processor>, Field::speech_power),
+                "quell: a stage reads speech_power, so AttenuationLimit must come before it");
+  static_assert(!has(fields_written<Processor>, Field::enhanced_power),
+                "quell: enhanced_power is the previous frame's, so no stage may write it");
 
  public:
   using Scalar = typename Processor::Scalar;
@@ -90,6 +94,7 @@ class Stream {
         channel.analyzer.write(samples.data() + at * channels() + c, channels(), layout_.hop_size());
         channel.estimate_gain(spectrum.data());
       }
+      channel.analyzer.drop_spectrum();
     }
     rewind();
   }
@@ -99,6 +104,7 @@ class Stream {
     for (Channel& channel : channels_) {
       channel.analyzer.reset();
       channel.chain.reset();
+      channel.content = Content::silence;
       channel.synthesizer.reset();
     }
   }
@@ -107,8 +113,15 @@ class Stream {
   std::size_t latency_samples() const noexcept { return static_cast<std::size_t>(layout_.latency_samples()); }
   int channels() const noexcept { return static_cast<int>(channels_.size()); }
   const FrameLayout& layout() const noexcept { return layout_; }
-  Processor& chain(int channel = 0) noexcept { return channel_at(channel).chain; }
-  const Processor& chain(int channel = 0) const noexcept { return channels_[static_cast<std::size_t>(channel)].chain; }
+
+  // These refuse a channel that the stream does not have.
+
+  Processor& chain(int channel = 0) { return channels_[checked(channel)].chain; }
+  const Processor& chain(int channel = 0) const { return channels_[checked(channel)].chain; }
+  /// The latest frame as the chain left it, without its spectrum.
+  const Frame<Scalar>& frame(int channel = 0) const { return channels_[checked(channel)].analyzer.frame(); }
+  /// Whether the latest frame was kept from the chain, so that its estimates are those of an earlier one.
+  bool is_silent(int channel = 0) const { return channels_[checked(channel)].content != Content::sound; }
 
  private:
   struct Channel {
@@ -125,13 +138,18 @@ class Stream {
       Frame<Scalar>& frame = analyzer.frame();
       fill(frame.gain, 1);
       chain.process(frame);
-      if constexpr (!has(fields_written<Processor>, Field::enhanced_power)) detail::remember_enhanced_power(frame);
+      if constexpr (!has(fields_written<Processor>, Field::speech_power)) detail::measure_speech_power(frame);
     }
   };
 
   static Index room_for_spectra(const FrameLayout& layout, const StreamOptions& options) {
     detail::require_channels(options.channels);
     return options.channels * Analyzer<Scalar>::spectrum_room(layout);
+  }
+
+  std::size_t checked(int channel) const {
+    detail::require(channel >= 0 && channel < channels(), "there is no such channel");
+    return static_cast<std::size_t>(channel);
   }
 
   Channel& channel_at(Index channel) noexcept { return channels_[static_cast<std::size_t>(channel)]; }
@@ -185,6 +203,7 @@ class Stream {
       } else {
         channel.synthesizer.synthesize(frame, linked ? linked_gain_ : frame.gain);
       }
+      channel.analyzer.drop_spectrum();
     }
   }
 
