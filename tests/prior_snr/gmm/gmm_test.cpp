@@ -145,6 +145,14 @@ TEMPLATE_TEST_CASE("Bins that are fitted side by side get what each would get al
   CHECK((total_over_noise(fit.model()) / total_over_noise(alone)).log().abs().maxCoeff() < 1e-3);
 }
 
+TEST_CASE("On line, the whole spectrum knows of the first sound within 200 ms") {
+  GmmSnr<float> estimator(paper_layout());
+  Index bins_let_through = 0;
+  run_frames(paper_layout(), join({white_noise(0.4, 0.001), white_noise(0.2, 0.03, 2)}), estimator,
+             [&](const Frame<float>& frame) { bins_let_through = (frame.prior_snr > 10).count(); });
+  CHECK(bins_let_through > 230);
+}
+
 TEST_CASE("On line, the sub-band estimator comes near the whole-recording fit") {
   const Signal clean = talker(12);
   const Signal noisy = clean + white_noise(12, 0.03);
