@@ -1,15 +1,20 @@
 cmake_minimum_required(VERSION 3.21)
-project(quell VERSION 0.1.0 DESCRIPTION "Speech denoising and blind SNR measurement" LANGUAGES CXX)
+project(quell VERSION 0.2.0 LANGUAGES CXX
+  DESCRIPTION "Speech denoising and blind SNR measurement, by statistics and a small trained network")
 
 option(QUELL_BUILD_PROGRAMS "Build the quell program, the LADSPA plugin and the lessons" ${PROJECT_IS_TOP_LEVEL})
+option(QUELL_BUILD_C "Build the C library, quell::c" ${QUELL_BUILD_PROGRAMS})
+option(QUELL_BUILD_PYTHON "Build the Python package into python/ of the build folder" OFF)
 option(QUELL_BUILD_BENCHMARKS "Build the benchmarks and the evaluation's bridge" OFF)
 option(QUELL_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(QUELL_NATIVE "Build our own programs for this CPU; they may not run on another" OFF)
 option(QUELL_WARNINGS_AS_ERRORS "Fail on any warning in our own programs" OFF)
 
-find_package(Eigen3 REQUIRED NO_MODULE)  # no version range takes both 3.4 and 5
-if(Eigen3_VERSION VERSION_LESS 3.4)
-  message(FATAL_ERROR "quell needs Eigen 3.4 or later, not ${Eigen3_VERSION}")
+if(NOT TARGET Eigen3::Eigen)  # a parent project may have fetched it
+  find_package(Eigen3 REQUIRED NO_MODULE)  # no version range takes both 3.4 and 5
+  if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "quell needs Eigen 3.4 or later, not ${Eigen3_VERSION}")
+  endif()
 endif()
 if(POLICY CMP0167)
   cmake_policy(SET CMP0167 NEW)  # CMake 3.30 retires its FindBoost
@@ -24,12 +29,17 @@ target_compile_features(quell INTERFACE cxx_std_20)
 target_link_libraries(quell INTERFACE Eigen3::Eigen)
 
 include(cmake/own_targets.cmake)
+set(QUELL_PACKAGE_DIR ${CMAKE_INSTALL_DATADIR}/cmake/quell)
+if(QUELL_BUILD_PROGRAMS OR QUELL_BUILD_C OR QUELL_BUILD_PYTHON)
+  add_subdirectory(bindings)
+endif()
 if(QUELL_BUILD_PROGRAMS)
   add_subdirectory(examples)
 endif()
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests" ON)
   if(BUILD_TESTING)
+    enable_language(C)
     enable_testing()
     add_subdirectory(tests)
   endif()

@@ -3,10 +3,12 @@
 
 # shellcheck disable=SC2034
 {
-  build_packages=(g++ make cmake pkg-config libeigen3-dev libboost-dev libsndfile1-dev libcli11-dev
-    nlohmann-json3-dev libstb-dev ladspa-sdk)
-  test_packages=(catch2 python3-pytest python3-numpy python3-soundfile ffmpeg sox time)
+  build_packages=(g++ make cmake pkg-config libeigen3-dev libboost-dev libsndfile1-dev libavformat-dev libavcodec-dev
+    libswresample-dev libcli11-dev nlohmann-json3-dev libstb-dev ladspa-sdk)
+  test_packages=(catch2 python3-pytest python3-numpy python3-soundfile ffmpeg flac sox time)
   peer_packages=(libbenchmark-dev libspeexdsp-dev libwebrtc-audio-processing-dev)
+  platform_packages=(g++-mingw-w64-x86-64-posix wine wine64 emscripten nodejs gcc-arm-none-eabi
+    libstdc++-arm-none-eabi-newlib qemu-system-arm)
 }
 
 need() {
@@ -25,11 +27,19 @@ need() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# python_environment FOLDER REQUIREMENTS_FILE
+# python_environment FOLDER REQUIREMENTS_FILE...
 python_environment() {
-  cmp -s "$2" "$1/requirements.txt" && return
+  local folder=$1 file options=()
+  shift
+  cat "$@" | cmp -s - "$folder/requirements.txt" && return
   need python3-venv python3-dev
-  python3 -m venv "$1"
-  "$1/bin/pip" install --quiet --disable-pip-version-check -r "$2"
-  cp "$2" "$1/requirements.txt"
+  python3 -m venv "$folder"
+  for file in "$@"; do options+=(-r "$file"); done
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "${options[@]}"
+  cat "$@" >"$folder/requirements.txt"
 }
+
+# Several builds compile the same runtime.
+if command -v ccache >/dev/null; then
+  export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
+fi

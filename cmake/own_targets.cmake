@@ -4,8 +4,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
 endif()
 
-function(quell_own_target target)
-  target_link_libraries(${target} PRIVATE quell::quell)
+function(quell_own_settings target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   if(MSVC)
     return()
@@ -15,4 +14,10 @@ function(quell_own_target target)
     $<$<CONFIG:Release>:-O2>
     $<$<BOOL:${QUELL_NATIVE}>:-march=native>
     $<$<BOOL:${QUELL_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+# For a target that includes the headers.
+function(quell_own_target target)
+  target_link_libraries(${target} PRIVATE quell::quell)
+  quell_own_settings(${target})
 endfunction()

@@ -1,1 +1,1 @@
-message(FATAL_ERROR "This build is for one CPU (QUELL_NATIVE). Make packages with: ./run.sh package")
+message(FATAL_ERROR "A package is for every CPU. Configure without QUELL_NATIVE and QUELL_INSTRUCTION_SETS.")

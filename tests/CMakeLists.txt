@@ -49,6 +49,8 @@ quell_own_target(quell_threads)
 target_compile_options(quell_threads PRIVATE -fsanitize=thread -O1)
 target_link_libraries(quell_threads PRIVATE Threads::Threads -fsanitize=thread)
 
+add_subdirectory(bindings)
+
 if(QUELL_BUILD_PROGRAMS)
   foreach(lesson IN ITEMS 1_recording 2_callback 3_chain 4_own_stage)
     add_test(NAME lesson_${lesson} COMMAND lesson_${lesson})

@@ -1,7 +1,8 @@
 find_path(LADSPA_INCLUDE_DIR ladspa.h REQUIRED)
 
 add_library(quell_ladspa MODULE plugin.cpp)
-quell_own_target(quell_ladspa)
+quell_own_settings(quell_ladspa)
+target_link_libraries(quell_ladspa PRIVATE quell_runtime)
 target_include_directories(quell_ladspa SYSTEM PRIVATE ${LADSPA_INCLUDE_DIR})
 # Hidden symbols keep our copy of quell apart from any other in the host.
 set_target_properties(quell_ladspa PROPERTIES OUTPUT_NAME quell PREFIX "" CXX_VISIBILITY_PRESET hidden

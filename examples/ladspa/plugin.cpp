@@ -5,7 +5,9 @@
 #include <array>
 #include <cstddef>
 #include <exception>
-#include <quell/denoiser.hpp>
+#include <memory>
+
+#include "runtime/runtime.hpp"
 
 namespace {
 
@@ -49,7 +51,7 @@ class Plugin {
         .ImplementationData = nullptr,
         .instantiate = instantiate,
         .connect_port = [](LADSPA_Handle self, unsigned long port, LADSPA_Data* data) { of(self).connect(port, data); },
-        .activate = [](LADSPA_Handle self) { of(self).denoiser_.reset(); },
+        .activate = [](LADSPA_Handle self) { of(self).denoiser_->reset(); },
         .run = [](LADSPA_Handle self, unsigned long count) { of(self).run(count); },
         .run_adding = nullptr,
         .set_run_adding_gain = nullptr,
@@ -67,7 +69,8 @@ class Plugin {
   static constexpr std::size_t ports = first_output + channels;
 
   explicit Plugin(unsigned long sample_rate)
-      : denoiser_({.sample_rate = sample_rate, .channels = channels, .link_channels = channels > 1}) {}
+      : denoiser_(quell::runtime::make_denoiser(
+            {.sample_rate = sample_rate, .channels = channels, .link_channels = channels > 1})) {}
 
   static Plugin& of(LADSPA_Handle handle) { return *static_cast<Plugin*>(handle); }
 
@@ -81,20 +84,21 @@ class Plugin {
 
   void connect(unsigned long port, LADSPA_Data* data) {
     if (port < ports) data_[port] = data;
-    report_latency();
+    // Some hosts read the latency before they run. Another port's pointer may be stale until the host has renewed it.
+    if (port == latency_port) report_latency();
   }
 
   void run(unsigned long count) {
-    if (data_[limit_port] != nullptr) denoiser_.set_max_attenuation_db(*data_[limit_port]);
-    denoiser_.process_planar(&data_[first_input], &data_[first_output], count);
+    if (data_[limit_port] != nullptr) denoiser_->set_max_attenuation_db(*data_[limit_port]);
+    denoiser_->process_planar(&data_[first_input], &data_[first_output], count);
     report_latency();
   }
 
   void report_latency() {
-    if (data_[latency_port] != nullptr) *data_[latency_port] = static_cast<LADSPA_Data>(denoiser_.latency_samples());
+    if (data_[latency_port] != nullptr) *data_[latency_port] = static_cast<LADSPA_Data>(denoiser_->latency_samples());
   }
 
-  quell::Denoiser<float> denoiser_;
+  std::unique_ptr<quell::runtime::Denoiser> denoiser_;
   std::array<LADSPA_Data*, ports> data_{};
 };
 

@@ -1,5 +1,6 @@
 """The plugin in real hosts."""
 
+import ctypes
 import os
 
 import numpy as np
@@ -39,3 +40,26 @@ def test_the_plugin_describes_itself():
         "Hard Real-Time",
     ):
         assert part in description
+
+
+class Descriptor(ctypes.Structure):
+    """LADSPA_Descriptor, up to the calls that the test makes."""
+
+    _fields_ = [
+        ("description", ctypes.c_void_p * 11),
+        ("instantiate", ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_ulong)),
+        ("connect_port", ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_void_p)),
+    ]
+
+
+def test_connecting_a_port_writes_through_no_other():
+    find = ctypes.CDLL(os.environ["QUELL_LADSPA"]).ladspa_descriptor
+    find.restype = ctypes.POINTER(Descriptor)
+    mono = find(ctypes.c_ulong(0))
+    plugin = mono.contents.instantiate(mono, RATE)
+    latency, limit = ctypes.c_float(), ctypes.c_float()
+    mono.contents.connect_port(plugin, 1, ctypes.byref(latency))
+    assert latency.value == LATENCY
+    latency.value = -1  # the host has put this memory to another use
+    mono.contents.connect_port(plugin, 0, ctypes.byref(limit))
+    assert latency.value == -1

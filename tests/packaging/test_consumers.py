@@ -3,13 +3,19 @@
 import os
 import shutil
 
-from commands import ROOT, STRICT, run
+from commands import ROOT, STRICT, committed, run
 
 # A subproject may look for nothing but Eigen.
 ONLY_EIGEN = [
     f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
     for name in ("Boost", "Catch2", "CLI11", "nlohmann_json", "PkgConfig", "benchmark")
 ]
+# Debian has Eigen's headers but not its project. These are the targets that the project defines.
+EIGEN_PROJECT = """
+add_library(eigen INTERFACE)
+add_library(Eigen3::Eigen ALIAS eigen)
+target_include_directories(eigen INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+"""
 
 
 def build_and_run(consumer, *options):
@@ -29,13 +35,12 @@ def test_add_subdirectory_with_strict_warnings(consumer):
     build_and_run(consumer, f"-DQUELL_FOLDER={ROOT}", f"-DCMAKE_CXX_FLAGS={flags}", *ONLY_EIGEN)
 
 
-def test_fetch_content_without_exceptions(consumer, tmp_path):
-    repository = shutil.copytree(ROOT, tmp_path / "repository", ignore=shutil.ignore_patterns("build*", ".*"))
-    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Snapshot"]):
-        run(*git, *step)
-    url = repository.as_uri()
-    build_and_run(consumer, f"-DQUELL_REPOSITORY={url}", "-DCMAKE_CXX_FLAGS=-fno-exceptions", *ONLY_EIGEN)
+def test_fetch_content_without_exceptions_or_an_installed_eigen(consumer, repository, tmp_path):
+    eigen = shutil.copytree("/usr/include/eigen3", tmp_path / "eigen")
+    (eigen / "CMakeLists.txt").write_text(EIGEN_PROJECT)
+    fetched = [f"-DQUELL_REPOSITORY={repository}", f"-DEIGEN_REPOSITORY={committed(eigen)}"]
+    flags = ["-DCMAKE_CXX_FLAGS=-fno-exceptions", "-DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON"]
+    build_and_run(consumer, *fetched, *flags, *ONLY_EIGEN)
 
 
 def test_pkg_config_with_clang_and_all_those_flags(consumer, installed):
