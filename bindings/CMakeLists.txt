@@ -12,7 +12,7 @@ function(quell_array_client target)
 endfunction()
 
 add_subdirectory(runtime)
-if(QUELL_BUILD_C)
+if(QUELL_BUILD_C OR QUELL_BUILD_BENCHMARKS)
   add_subdirectory(c)
 endif()
 if(QUELL_BUILD_PYTHON)

@@ -23,6 +23,8 @@ struct quell_recording {
 
 struct quell_meter {
   std::unique_ptr<runtime::Meter> inner;
+  bool keeps_segments;
+  std::vector<quell_segment> segments{};
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -77,7 +79,7 @@ double limit_db(double db) noexcept { return db == QUELL_UNLIMITED ? quell::unli
 
 // The sizes of the first version of each struct that can grow. These never change.
 constexpr std::size_t least_options_size = offsetof(quell_options, causal) + sizeof(int);
-constexpr std::size_t least_estimate_size = offsetof(quell_snr_estimate, speech_fraction) + sizeof(double);
+constexpr std::size_t least_estimate_size = offsetof(quell_snr_estimate, bandwidth_hz) + sizeof(double);
 
 /// A field that the caller's version lacks has its default. One that ours lacks must be zero, which is its default.
 quell::DenoiserOptions options_from(const quell_options* given) {
@@ -130,7 +132,13 @@ void write_estimate(const quell::SnrEstimate& estimate, quell_snr_estimate* plac
                                  .active_snr_db = or_nan(estimate.active_snr_db),
                                  .segmental_snr_db = or_nan(estimate.segmental_snr_db),
                                  .noise_dbfs = or_nan(estimate.noise_dbfs),
-                                 .speech_fraction = or_nan(estimate.speech_fraction)};
+                                 .speech_fraction = or_nan(estimate.speech_fraction),
+                                 .speech_band_snr_db = or_nan(estimate.speech_band_snr_db),
+                                 .duration_s = estimate.duration_s,
+                                 .sample_rate = estimate.sample_rate,
+                                 .peak_dbfs = estimate.peak_dbfs,
+                                 .clipped_fraction = estimate.clipped_fraction,
+                                 .bandwidth_hz = estimate.bandwidth_hz};
   std::memcpy(place, &known, known.size);
 }
 
@@ -268,10 +276,10 @@ quell_status quell_estimate_snr(const float* samples, size_t frames, double samp
   });
 }
 
-quell_status quell_meter_create(double sample_rate, const char* method, quell_meter** meter) {
+quell_status quell_meter_create(double sample_rate, const char* method, int keep_segments, quell_meter** meter) {
   return create(meter, [&] {
     const auto named = runtime::method_named(quell::snr_method_names, method != nullptr ? method : "default");
-    return quell_meter{runtime::make_meter(sample_rate, named)};
+    return quell_meter{runtime::make_meter(sample_rate, named, keep_segments != 0), keep_segments != 0};
   });
 }
 
@@ -285,6 +293,17 @@ quell_status quell_meter_push(quell_meter* meter, const float* samples, size_t f
 
 quell_status quell_meter_estimate(quell_meter* meter, quell_snr_estimate* estimate) {
   return guarded([&] { write_estimate(required(meter, "meter").inner->estimate(), estimate); });
+}
+
+quell_status quell_meter_segments(quell_meter* meter, const quell_segment** segments, size_t* count) {
+  return guarded([&] {
+    if (!required(meter, "meter").keeps_segments)
+      throw std::invalid_argument("the meter was made without keep_segments");
+    meter->segments.clear();
+    for (const auto [start_s, end_s] : meter->inner->segments()) meter->segments.push_back({start_s, end_s});
+    required(segments, "segments") = meter->segments.data();
+    required(count, "count") = meter->segments.size();
+  });
 }
 
 void quell_meter_reset(quell_meter* meter) { meter->inner->reset(); }

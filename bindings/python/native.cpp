@@ -4,6 +4,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/unique_ptr.h>
 
 #include <mutex>
 
@@ -73,18 +74,28 @@ void denoise(const quell::DenoiserOptions& options, const Array<const Sample>& i
   runtime::denoise(options, span_of(input), output.data(), span_of(noise));
 }
 
+std::unique_ptr<runtime::Meter> make_meter(double sample_rate, std::string_view method, bool keep_segments) {
+  return runtime::make_meter(sample_rate, runtime::method_named(quell::snr_method_names, method), keep_segments);
+}
+
 template <class Sample>
-nb::dict estimate_snr(const Array<const Sample>& samples, int channels, int channel, double sample_rate,
-                      std::string_view method) {
-  const auto meter = runtime::make_meter(sample_rate, runtime::method_named(quell::snr_method_names, method));
-  quell::SnrEstimate estimate;
-  {
+void push_channel(runtime::Meter& meter, const Array<const Sample>& samples, int channels, int channel) {
+  runtime::in_float_blocks(span_of(samples), channels, [&](std::span<const float> block) {
+    if (!block.empty()) meter.push(block.subspan(static_cast<std::size_t>(channel)), channels);
+  });
+}
+
+nb::list segments_of(runtime::Meter& meter) {
+  nb::list segments;
+  for (const auto [start_s, end_s] : meter.segments()) segments.append(nb::make_tuple(start_s, end_s));
+  return segments;
+}
+
+nb::dict estimate_of(runtime::Meter& meter) {
+  const quell::SnrEstimate estimate = [&] {
     const nb::gil_scoped_release without_gil;
-    runtime::in_float_blocks(span_of(samples), channels, [&](std::span<const float> block) {
-      if (!block.empty()) meter->push(block.subspan(static_cast<std::size_t>(channel)), channels);
-    });
-    estimate = meter->estimate();
-  }
+    return meter.estimate();
+  }();
   nb::dict fields;
   fields["status"] = to_string(estimate.status);
   fields["snr_db"] = estimate.snr_db;
@@ -92,6 +103,12 @@ nb::dict estimate_snr(const Array<const Sample>& samples, int channels, int chan
   fields["segmental_snr_db"] = estimate.segmental_snr_db;
   fields["noise_dbfs"] = estimate.noise_dbfs;
   fields["speech_fraction"] = estimate.speech_fraction;
+  fields["speech_band_snr_db"] = estimate.speech_band_snr_db;
+  fields["duration_s"] = estimate.duration_s;
+  fields["sample_rate"] = estimate.sample_rate;
+  fields["peak_dbfs"] = estimate.peak_dbfs;
+  fields["clipped_fraction"] = estimate.clipped_fraction;
+  fields["bandwidth_hz"] = estimate.bandwidth_hz;
   return fields;
 }
 
@@ -125,12 +142,11 @@ nb::tuple names_of(const Names& names) {
 }
 
 template <class Sample>
-void define_overloads(nb::module_& module, nb::class_<Denoiser>& denoiser) {
+void define_overloads(nb::module_& module, nb::class_<Denoiser>& denoiser, nb::class_<runtime::Meter>& meter) {
   denoiser.def("process", &Denoiser::process<Sample>, "input"_a.noconvert(), "output"_a.noconvert(), WithoutGil());
   module.def("denoise", denoise<Sample>, "options"_a, "input"_a.noconvert(), "output"_a.noconvert(), "noise"_a,
              WithoutGil());
-  module.def("estimate_snr", estimate_snr<Sample>, "samples"_a.noconvert(), "channels"_a, "channel"_a, "sample_rate"_a,
-             "method"_a);
+  meter.def("push", push_channel<Sample>, "samples"_a.noconvert(), "channels"_a, "channel"_a, WithoutGil());
 }
 
 }  // namespace
@@ -157,7 +173,11 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
         return nb::make_tuple(levels.speech_probability, levels.snr_db, levels.noise_dbfs);
       });
 
-  define_overloads<float>(module, denoiser);
-  define_overloads<double>(module, denoiser);
-  define_overloads<std::int16_t>(module, denoiser);
+  nb::class_<runtime::Meter> meter(module, "Meter");
+  meter.def("estimate", estimate_of).def("segments", segments_of);
+  module.def("make_meter", make_meter, "sample_rate"_a, "method"_a, "keep_segments"_a);
+
+  define_overloads<float>(module, denoiser, meter);
+  define_overloads<double>(module, denoiser, meter);
+  define_overloads<std::int16_t>(module, denoiser, meter);
 }

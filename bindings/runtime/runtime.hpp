@@ -71,6 +71,8 @@ class Meter : public Interface {
  public:
   virtual void push(std::span<const float> samples, int stride) = 0;
   virtual SnrEstimate estimate() = 0;
+  /// Empty unless it was made to keep them.
+  virtual std::vector<SpeechSegment> segments() = 0;
   /// From the lowest level to the highest. Empty but for the GMM methods.
   virtual std::vector<LevelCell> levels() const = 0;
   virtual void reset() noexcept = 0;
@@ -88,7 +90,7 @@ struct Analysis {
 
 std::unique_ptr<Denoiser> make_denoiser(const DenoiserOptions& options);
 std::unique_ptr<Recording> make_recording(const DenoiserOptions& options, Recording::Sink sink);
-std::unique_ptr<Meter> make_meter(SampleRate sample_rate, SnrMethod method);
+std::unique_ptr<Meter> make_meter(SampleRate sample_rate, SnrMethod method, bool keep_segments = false);
 Analysis analyze(std::span<const float> samples, const DenoiserOptions& options);
 
 /// The build in use, such as "avx2": the best that this CPU runs, unless QUELL_INSTRUCTION_SET in the environment names

@@ -141,20 +141,36 @@ typedef struct quell_snr_estimate {
   double segmental_snr_db;
   double noise_dbfs;
   double speech_fraction;
+  double speech_band_snr_db;
+  /* These have a value with every status. */
+  double duration_s;
+  double sample_rate;
+  double peak_dbfs;
+  double clipped_fraction;
+  double bandwidth_hz;
 } quell_snr_estimate;
 
 /* A whole mono recording, by the default method. */
 QUELL_API quell_status quell_estimate_snr(const float* samples, size_t frames, double sample_rate,
                                           quell_snr_estimate* estimate);
 
+/* A stretch of speech, in seconds from the first sample. */
+typedef struct quell_segment {
+  double start_s;
+  double end_s;
+} quell_segment;
+
 typedef struct quell_meter quell_meter;
 
-/* `method` is "default" (or NULL), "gmm-easy" or "gmm-compensated". */
-QUELL_API quell_status quell_meter_create(double sample_rate, const char* method, quell_meter** meter);
+/* `method` is "default" (or NULL), "gmm-easy" or "gmm-compensated". Its memory grows only with `keep_segments`. */
+QUELL_API quell_status quell_meter_create(double sample_rate, const char* method, int keep_segments,
+                                          quell_meter** meter);
 /* Blocks of any size. For one channel of interleaved audio, point at it and pass the number of channels as `stride`. */
 QUELL_API quell_status quell_meter_push(quell_meter* meter, const float* samples, size_t frames, int stride);
 /* For all that was pushed so far. */
 QUELL_API quell_status quell_meter_estimate(quell_meter* meter, quell_snr_estimate* estimate);
+/* Needs `keep_segments`. The list is the meter's, and lasts until this is called again or the meter is destroyed. */
+QUELL_API quell_status quell_meter_segments(quell_meter* meter, const quell_segment** segments, size_t* count);
 QUELL_API void quell_meter_reset(quell_meter* meter);
 QUELL_API void quell_meter_destroy(quell_meter* meter);
 

@@ -153,7 +153,7 @@ static void test_the_meter(void) {
 
   quell_meter* meter;
   quell_snr_estimate estimate = {.size = sizeof estimate};
-  CHECK_OK(quell_meter_create(rate, NULL, &meter));
+  CHECK_OK(quell_meter_create(rate, NULL, 1, &meter));
   for (int i = 0; i < frames; ++i) actual[2 * i + 1] = noisy[i];
   for (int at = 0; at < frames; at += 500) CHECK_OK(quell_meter_push(meter, actual + 2 * at + 1, 500, 2));
   CHECK_OK(quell_meter_estimate(meter, &estimate));

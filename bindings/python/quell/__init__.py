@@ -11,7 +11,7 @@ without the GIL.
 
 from . import _native
 from ._denoising import Denoiser, Levels, denoise
-from ._measuring import Analysis, SnrEstimate, analyze, estimate_snr
+from ._measuring import Analysis, SnrEstimate, SpeechSegment, analyze, estimate_snr, speech_segments
 
 __all__ = [
     "METHODS",
@@ -20,10 +20,12 @@ __all__ = [
     "Denoiser",
     "Levels",
     "SnrEstimate",
+    "SpeechSegment",
     "analyze",
     "denoise",
     "estimate_snr",
     "instruction_set",
+    "speech_segments",
 ]
 
 __version__ = _native.VERSION

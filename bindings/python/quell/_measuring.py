@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,23 @@ class SnrEstimate:
     """The noise's mean square: 0 for a full-scale square wave."""
     speech_fraction: float | None
     """The share of time in which speech is active."""
+    speech_band_snr_db: float | None
+    """`snr_db` from 100 Hz to 8 kHz, so that rumble does not fail a good take. The GMM methods do not give it."""
+    duration_s: float
+    sample_rate: float
+    peak_dbfs: float
+    """Of the largest sample, and -200 for digital silence."""
+    clipped_fraction: float
+    """The share of samples within 1 % of full scale, or beyond it."""
+    bandwidth_hz: float
+    """Where the mean spectrum ends: about 4000 for telephone audio at any rate."""
+
+
+def _fed(meter: _native.Meter, samples: NDArray[Any], channel: int | None) -> _native.Meter:
+    array = audio(samples)
+    channels = channels_of(array)
+    meter.push(array, channels, chosen_channel(channel, channels))
+    return meter
 
 
 def estimate_snr(
@@ -39,9 +56,20 @@ def estimate_snr(
     Raises:
         ValueError: For an array or an option that is none of these.
     """
-    array = audio(samples)
-    channels = channels_of(array)
-    return SnrEstimate(**_native.estimate_snr(array, channels, chosen_channel(channel, channels), sample_rate, method))
+    return SnrEstimate(**_fed(_native.make_meter(sample_rate, method, False), samples, channel).estimate())
+
+
+class SpeechSegment(NamedTuple):
+    """In seconds from the first sample."""
+
+    start_s: float
+    end_s: float
+
+
+def speech_segments(samples: NDArray[Any], sample_rate: float, *, channel: int | None = None) -> list[SpeechSegment]:
+    """Finds the stretches of speech. The arguments are those of `estimate_snr`, and so are the errors."""
+    meter = _fed(_native.make_meter(sample_rate, "default", True), samples, channel)
+    return [SpeechSegment(*times) for times in meter.segments()]
 
 
 @dataclass(frozen=True, eq=False)
