@@ -27,6 +27,7 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
   using Base::is_silent;
   using Base::latency_samples;
   using Base::layout;
+  using Base::links_channels;
   using Base::prime;
   using Base::process;
   using Base::process_planar;
@@ -46,7 +47,10 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
  private:
   template <class ModelOf>
   Denoiser(const DenoiserOptions& options, const FrameLayout& layout, ModelOf model_of)
-      : Base(layout, {.channels = options.channels, .link_channels = options.link_channels},
+      : Base(layout,
+             {.channels = options.channels,
+              .link_channels = options.link_channels,
+              .skip_near_silence = options.method != Method::steady},
              [&](int channel) { return detail::method_chain<T>(layout, options, model_of(channel)); }) {}
 };
 

@@ -55,7 +55,8 @@ inline constexpr std::array<std::pair<std::string_view, Method>, 9> method_names
 
 /// Whether the method can use a model that was fitted to the whole recording.
 constexpr bool fits_a_model(Method method) noexcept {
-  return method == Method::wmm_batch || method == Method::gmm_map || method == Method::gmm_cdf;
+  return method == Method::steady || method == Method::wmm_batch || method == Method::gmm_map ||
+         method == Method::gmm_cdf;
 }
 
 struct DenoiserOptions {

@@ -53,8 +53,8 @@ class Chain {
   void reset() noexcept {
     std::apply([](auto&... stage) { (stage.reset(), ...); }, stages_);
   }
-  void on_silence() noexcept {
-    std::apply([](auto&... stage) { (notify_of_silence(stage), ...); }, stages_);
+  void on_silence(Frame<Scalar>& frame) noexcept {
+    std::apply([&](auto&... stage) { (notify_of_silence(stage, frame), ...); }, stages_);
   }
   bool fits(const FrameLayout& layout) const noexcept {
     return std::apply([&](const auto&... stage) { return (stage_fits(stage, layout) && ...); }, stages_);

@@ -53,6 +53,8 @@ struct Frame {
   Bins<T> speech_power;        ///< gain^2 |Y|^2 before the attenuation limit; set by the limit, or else after the chain
   std::int64_t index = -1;     ///< counts hops since the stream began, silent ones too
   double time_s = 0;           ///< of the end of the frame
+  bool is_steady_noise = false;  ///< the last 0.2 s held steady noise and nothing else
+  bool is_priming = false;       ///< the frame is for learning, and makes no output
 };
 
 /// The mean over frequency, in which a pooled bin counts for all the bins that it stands for.

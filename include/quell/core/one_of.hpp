@@ -30,8 +30,8 @@ class OneOf {
   void reset() noexcept {
     visit(*this, [](auto& stage) { stage.reset(); });
   }
-  void on_silence() noexcept {
-    visit(*this, [](auto& stage) { notify_of_silence(stage); });
+  void on_silence(Frame<Scalar>& frame) noexcept {
+    visit(*this, [&](auto& stage) { notify_of_silence(stage, frame); });
   }
   bool fits(const FrameLayout& layout) const noexcept {
     bool fits = false;

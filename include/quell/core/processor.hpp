@@ -11,8 +11,8 @@ namespace quell::inline QUELL_ISA {
 /// not allocate, lock or throw.
 ///
 /// A stage may also declare `static constexpr Field reads` and `writes`, which Stream checks at compile time;
-/// `bool fits(const FrameLayout&)`, which it checks at construction; and `on_silence()`, which it calls in place of
-/// `process` for a frame of silence.
+/// `bool fits(const FrameLayout&)`, which it checks at construction; and `on_silence(Frame&)`, which it calls in place
+/// of `process` for a frame of silence or near-silence. Only the periodogram and the gain of that frame are its own.
 template <class P>
 concept FrameProcessor = std::copy_constructible<P> && requires(P stage, Frame<typename P::Scalar>& frame) {
   stage.process(frame);
@@ -47,8 +47,8 @@ bool stage_fits(const P& stage, const FrameLayout& layout) noexcept {
 }
 
 template <FrameProcessor P>
-void notify_of_silence(P& stage) noexcept {
-  if constexpr (requires { stage.on_silence(); }) stage.on_silence();
+void notify_of_silence(P& stage, Frame<typename P::Scalar>& frame) noexcept {
+  if constexpr (requires { stage.on_silence(frame); }) stage.on_silence(frame);
 }
 
 /// An optional base that makes a stage's declarations in one line, and ties it to the layout that it was built for.

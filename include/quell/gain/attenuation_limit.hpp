@@ -19,7 +19,7 @@ template <std::floating_point T>
 class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::speech_power> {
  public:
   explicit AttenuationLimit(const FrameLayout& layout, const AttenuationLimitOptions& options = {})
-      : AttenuationLimit::Stage(layout), keep_(static_cast<T>(layout.keep(glide_ms))) {
+      : AttenuationLimit::Stage(layout), smoothing_(static_cast<T>(layout.keep(glide_ms))) {
     detail::require_attenuation(options.max_attenuation_db);
     set_max_attenuation_db(options.max_attenuation_db);
   }
@@ -31,20 +31,26 @@ class AttenuationLimit : public Stage<T, Field::gain, Field::gain | Field::speec
   }
 
   void process(Frame<T>& frame) noexcept {
-    const T target = target_.get();
-    const T distance = floor_ - target;
-    floor_ = started_ && std::abs(distance) > T(1e-5) ? target + keep_ * distance : target;
-    started_ = true;
     detail::measure_speech_power(frame);
-    for (const auto k : packs(frame.gain)) frame.gain[k] = max(frame.gain[k], floor_);
+    limit(frame.gain);
   }
+
+  void on_silence(Frame<T>& frame) noexcept { limit(frame.gain); }
 
   void reset() noexcept { started_ = false; }
 
  private:
   static constexpr double glide_ms = 40;
 
-  T keep_;
+  void limit(Bins<T> gain) noexcept {
+    const T target = target_.get();
+    const T distance = floor_ - target;
+    floor_ = started_ && std::abs(distance) > T(1e-5) ? target + smoothing_ * distance : target;
+    started_ = true;
+    for (const auto k : packs(gain)) gain[k] = max(gain[k], floor_);
+  }
+
+  T smoothing_;
   detail::SharedValue target_;
   T floor_ = 0;
   bool started_ = false;

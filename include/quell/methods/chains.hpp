@@ -13,6 +13,7 @@
 #include "quell/methods/layout.hpp"
 #include "quell/methods/standard.hpp"
 #include "quell/methods/statistical.hpp"
+#include "quell/methods/steady.hpp"
 #include "quell/metrics/level_meter.hpp"
 #include "quell/noise/minimum_statistics.hpp"
 #include "quell/prior_snr/decision_directed.hpp"
@@ -28,6 +29,7 @@ template <class T>
 struct FittedModel {
   std::optional<WmmModel<T>> wmm{};
   std::optional<SubbandModel<T>> subband{};
+  std::optional<PaddedArray<T>> noise_psd{};
 };
 
 template <class T>
@@ -43,8 +45,8 @@ template <class T>
 using PaperChain = Chain<PaperSnr<T>, OneOf<WienerGain<T>, LogSpectralAmplitudeGain<T>>>;
 
 template <class T>
-using MethodChain =
-    Chain<OneOf<StandardChain<T>, StatisticalChain<T>, PaperChain<T>>, AttenuationLimit<T>, LevelMeter<T>>;
+using MethodChain = Chain<OneOf<StandardChain<T>, StatisticalChain<T>, SteadyChain<T>, PaperChain<T>>,
+                          AttenuationLimit<T>, LevelMeter<T>>;
 
 constexpr SubbandOptions subband_options(Method method) noexcept {
   return {.rule = method == Method::gmm_map ? SubbandRule::map : SubbandRule::cdf};
@@ -67,9 +69,11 @@ PaperSnr<T> paper_snr(const FrameLayout& layout, Method method, FittedModel<T> f
 
 template <class T>
 MethodChain<T> method_chain(const FrameLayout& layout, const DenoiserOptions& options, FittedModel<T> fitted) {
-  const auto gain = [&]() -> OneOf<StandardChain<T>, StatisticalChain<T>, PaperChain<T>> {
+  const auto gain = [&]() -> OneOf<StandardChain<T>, StatisticalChain<T>, SteadyChain<T>, PaperChain<T>> {
     if (options.method == Method::standard) return standard_chain<T>(layout);
-    if (options.method == Method::statistical || options.method == Method::steady) return statistical_chain<T>(layout);
+    if (options.method == Method::statistical) return statistical_chain<T>(layout);
+    if (options.method == Method::steady)
+      return steady_chain(layout, fitted.noise_psd ? HeldNoise<T>(layout, *fitted.noise_psd) : HeldNoise<T>(layout));
     PaperSnr<T> snr = paper_snr<T>(layout, options.method, std::move(fitted));
     if (options.method == Method::dd_lsa) return PaperChain<T>(std::move(snr), LogSpectralAmplitudeGain<T>(layout));
     return PaperChain<T>(std::move(snr), WienerGain<T>(layout));

@@ -13,7 +13,8 @@ inline FrameLayout frame_layout(const DenoiserOptions& options) {
     return FrameLayout(
         {.sample_rate = rate, .overlap = 1 - 5.0 / 32, .window = Window::low_latency, .pool_highs = for_speech});
   if (for_speech) return FrameLayout({.sample_rate = rate, .pool_highs = true});
-  return FrameLayout({.sample_rate = rate, .overlap = 0.75, .window = Window::hamming});
+  const Window window = options.method == Method::steady ? Window::hann : Window::hamming;
+  return FrameLayout({.sample_rate = rate, .overlap = 0.75, .window = window});
 }
 
 namespace detail {

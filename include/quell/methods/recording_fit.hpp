@@ -18,9 +18,11 @@ class RecordingFit {
     detail::require(fits_a_model(options.method), "this method fits no model to a recording");
     detail::require_channels(options.channels);
     const FrameLayout layout = frame_layout(options);
-    Channel channel{Analyzer<T>(layout)};
+    Channel channel{Analyzer<T>(layout, {.skip_near_silence = true})};
     if (options.method == Method::wmm_batch) {
       channel.wmm.emplace(MinimumStatistics<T>(layout), WmmFit<T>(layout));
+    } else if (options.method == Method::steady) {
+      channel.steady.emplace(layout);
     } else {
       channel.subband.emplace(layout, detail::subband_options(options.method));
     }
@@ -32,7 +34,9 @@ class RecordingFit {
     for (std::size_t c = 0; c < channels_.size() && c < samples.size(); ++c) {
       Channel& channel = channels_[c];
       const auto learn = [&](Frame<T>& frame) {
-        channel.wmm ? channel.wmm->process(frame) : channel.subband->process(frame);
+        if (channel.wmm) channel.wmm->process(frame);
+        if (channel.subband) channel.subband->process(frame);
+        if (channel.steady) channel.steady->process(frame);
       };
       channel.analyzer.push(samples.subspan(c), learn, options_.channels);
     }
@@ -45,6 +49,7 @@ class RecordingFit {
     detail::require(channel >= 0 && channel < options.channels, "there is no such channel");
     const Channel& fit = channels_[static_cast<std::size_t>(channel)];
     if (fit.wmm) return {.wmm = fit.wmm->template get<WmmFit<T>>().model()};
+    if (fit.steady) return {.noise_psd = fit.steady->noise_psd()};
     return {.subband = fit.subband->model()};
   }
 
@@ -53,6 +58,7 @@ class RecordingFit {
     Analyzer<T> analyzer;
     std::optional<Chain<MinimumStatistics<T>, WmmFit<T>>> wmm{};
     std::optional<SubbandFit<T>> subband{};
+    std::optional<SteadyNoiseFit<T>> steady{};
   };
 
   DenoiserOptions options_;

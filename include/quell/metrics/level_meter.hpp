@@ -33,7 +33,10 @@ class LevelMeter : public Stage<T, Field::noise_psd | Field::speech_power, Field
     publish(speech_probability(frame), noise);
   }
 
-  void on_silence() noexcept { reset(); }
+  void on_silence(Frame<T>& frame) noexcept {
+    snr_ = 0;
+    publish(0, mean_over_spectrum(this->layout(), frame.periodogram));
+  }
 
   void reset() noexcept {
     snr_ = 0;

@@ -18,6 +18,8 @@ struct SpeechPresenceOptions {
   double ceiling_db = 11;
   /// Nor does it stay under the least power of the last 1 to 1.5 s plus this, so it soon follows a step up.
   double minimum_db = 5.9;
+  /// Takes a louder floor for noise as soon as the frame says that it `is_steady_noise`, and not after that wait.
+  bool trusts_steady_noise = false;
 
   // The log odds of speech, to base 2: where they start, and what each kind of evidence adds.
   double base_odds = -10.1;
@@ -76,7 +78,11 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
         mean<T>(speech_weight_.size(), [&](auto k) { return speech_weight_[k] * min(excess[k], 5); });
     blur_across_bins<7>(excess);
 
-    judge_presence(power, excess, frame_excess);
+    if (options_.trusts_steady_noise && frame.is_steady_noise && frame_excess > T(0.5)) {
+      catch_up(power);
+    } else {
+      judge_presence(power, excess, frame_excess);
+    }
     update_noise(frame.periodogram, power, excess);
     copy(noise_, frame.noise_psd);
     copy(presence_, frame.speech_probability);
@@ -98,6 +104,14 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
     presence_.fill(0);
     minimum_.fill(0);
     last_minimum_.fill(0);
+  }
+
+  void catch_up(const Bins<T> power) noexcept {
+    auto smooth_power = smooth_power_.borrow();
+    copy(power, smooth_power);
+    blur_across_bins<3>(smooth_power);
+    for (const auto k : packs(noise_)) noise_[k] = max(noise_[k], smooth_power[k]);
+    presence_.fill(0);
   }
 
   void judge_presence(const Bins<T> power, const Bins<T> excess, T frame_excess) noexcept {
@@ -147,6 +161,7 @@ class SpeechPresenceNoise : public Stage<T, Field::none, Field::noise_psd | Fiel
   PaddedArray<T> last_minimum_;     // of the one before
   PaddedArray<T> earlier_minimum_;  // of the two before
   detail::WorkSpace<T> power_{noise_.size()};
+  detail::WorkSpace<T> smooth_power_{noise_.size()};
   detail::WorkSpace<T> excess_{noise_.size()};
   detail::WorkSpace<T> log_odds_{noise_.size()};
   std::int64_t frames_seen_ = 0;

@@ -44,9 +44,9 @@ class GeometricMean : public Stage<typename First::Scalar, fields_read<First> | 
     for (const auto k : packs(first_snr)) frame.prior_snr[k] = max(frame.prior_snr[k], 1e-12) * exp2(log2_factor[k]);
   }
 
-  void on_silence() noexcept {
-    notify_of_silence(first_);
-    notify_of_silence(second_);
+  void on_silence(Frame<T>& frame) noexcept {
+    notify_of_silence(first_, frame);
+    notify_of_silence(second_, frame);
   }
 
   void reset() noexcept {

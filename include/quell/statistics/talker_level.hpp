@@ -23,7 +23,7 @@ class TalkerLevel {
 
   void update(const Frame<T>& frame) noexcept {
     noise_ = band_.mean([&](auto k) { return frame.noise_psd[k]; });
-    recent_[oldest_] = band_.mean([&](auto k) { return frame.periodogram[k]; });
+    recent_[oldest_] = latest_ = band_.mean([&](auto k) { return frame.periodogram[k]; });
     oldest_ = oldest_ + 1 < recent_.size() ? oldest_ + 1 : 0;
     const double lasting = *std::min_element(recent_.begin(), recent_.end());
 
@@ -34,6 +34,8 @@ class TalkerLevel {
   }
 
   double talker() const noexcept { return std::max(peak_, usual_); }
+  /// Of the latest frame.
+  double latest() const noexcept { return latest_; }
   double noise() const noexcept { return noise_; }
 
   void reset() noexcept {
@@ -52,6 +54,7 @@ class TalkerLevel {
   double usual_fall_;
   std::vector<double> recent_;
   std::size_t oldest_ = 0;
+  double latest_ = 1;
   double noise_ = 1;
   double peak_ = 0;
   double usual_ = 0;

@@ -10,19 +10,16 @@
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
 #include "quell/stft/history.hpp"
+#include "quell/stft/near_silence.hpp"
 #include "quell/stft/periodogram.hpp"
 #include "quell/stft/silence.hpp"
 #include "quell/stft/windows.hpp"
 
 namespace quell::inline QUELL_ISA {
 
-/// What a frame holds.
-enum class Content {
-  /// Digital silence. The frame's arrays are stale.
-  silence,
-  /// Too little sound to measure, at the edge of digital silence. Only the spectrum is valid.
-  fragment,
-  sound,
+struct AnalyzerOptions {
+  /// Treats what falls far under the signal's own steady floor, such as dither in a gap, much as digital silence.
+  bool skip_near_silence = false;
 };
 
 /// Turns one channel's samples into frames.
@@ -32,11 +29,13 @@ enum class Content {
 template <std::floating_point T>
 class Analyzer {
  public:
-  explicit Analyzer(const FrameLayout& layout)
+  explicit Analyzer(const FrameLayout& layout, const AnalyzerOptions& options = {})
       : layout_(layout),
+        options_(options),
         fft_(detail::shared_table<detail::RealFft<T>>(layout.fft_size())),
         windows_(detail::shared_table<WindowPair<T>>(layout)),
         history_(layout),
+        near_silence_(layout),
         windowed_(layout.fft_size()),
         spectrum_(spectrum_room(layout)),
         storage_(layout) {}
@@ -82,6 +81,8 @@ class Analyzer {
 
   Frame<T>& frame() noexcept { return storage_.frame(); }
   const Frame<T>& frame() const noexcept { return storage_.frame(); }
+  /// The samples of the latest frame that may be heard. Any others were made up, and must not be synthesised.
+  Extent audible() const noexcept { return audible_; }
   const FrameLayout& layout() const noexcept { return layout_; }
 
   /// Starts a new signal at time zero. The frame keeps what the stages left in it.
@@ -93,17 +94,26 @@ class Analyzer {
   void reset() noexcept {
     rewind();
     storage_.reset();
+    near_silence_.reset();
     started_ = false;
   }
 
  private:
   Content measure(const Bins<T>& samples) noexcept {
-    const T share = detail::sounding_part(samples, windows_->analysis).share;
+    const auto [sounding, share] = detail::sounding_part(samples, windows_->analysis);
     if (share == 0) return Content::silence;
+    // An offset makes a step at the edge of the silence, which would be heard as a click once the offset is gone.
+    const bool mirrored = share < T(0.9999) && detail::has_offset(samples, sounding);
+    audible_ = mirrored ? sounding : Extent{0, samples.size()};
     transform(samples);
+    detail::measure_periodogram(layout_, frame(), mirrored ? 1 : 1 / share);
     // The trackers start from their first frame, which must therefore be whole.
-    if (share < T(started_ ? 0.1 : 0.98)) return Content::fragment;
-    detail::measure_periodogram(layout_, frame(), 1 / share);
+    if (!started_ && share < T(0.98)) return mirrored ? Content::near_silence : Content::fragment;
+    if (share < T(0.1)) return Content::fragment;
+
+    const Content content = near_silence_.judge(frame().periodogram);
+    frame().is_steady_noise = near_silence_.is_steady_noise();
+    if (content != Content::sound && options_.skip_near_silence) return content;
     copy(frame().speech_power, frame().enhanced_power);
     started_ = true;
     return Content::sound;
@@ -114,6 +124,7 @@ class Analyzer {
     Bins<T> windowed = work;
     const Bins<T> window = windows_->analysis;
     for (const auto k : packs(window)) windowed[k] = samples[k] * window[k];
+    detail::mirror_beyond(audible_, samples, window, windowed);
     std::fill(windowed.data() + window.size(), windowed.data() + windowed.size(), T(0));
     const detail::SplitComplex<T> spectrum{frame().spectrum.real.data(), frame().spectrum.imag.data()};
     for (T* const part : {spectrum.real, spectrum.imag})
@@ -128,9 +139,12 @@ class Analyzer {
   }
 
   FrameLayout layout_;
+  AnalyzerOptions options_;
   std::shared_ptr<const detail::RealFft<T>> fft_;
   std::shared_ptr<const WindowPair<T>> windows_;
   detail::History<T> history_;
+  detail::NearSilence<T> near_silence_;
+  Extent audible_;
   detail::FrameWorkSpace<T> windowed_;
   detail::FrameWorkSpace<T> spectrum_;  // for `push`
   FrameStorage<T> storage_;

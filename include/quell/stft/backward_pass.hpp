@@ -5,13 +5,16 @@
 #include <span>
 #include <vector>
 
-#include "quell/core/layout.hpp"
+#include "quell/core/frame.hpp"
 #include "quell/detail/samples.hpp"
 
 namespace quell::inline QUELL_ISA::detail {
 
 /// Goes over a stretch of a recording once more, in reverse, and mixes the result into that of the forward pass. What
 /// one direction learns late, the other learns early.
+///
+/// Before a fade-out, or a fan that stops, the backward pass meets noise that it does not know yet. It is left out
+/// wherever its noise estimate lies well under the forward one, so that it never lets in what a live stream removes.
 template <class Live>
 class BackwardPass {
   using T = typename Live::Scalar;
@@ -20,7 +23,14 @@ class BackwardPass {
   explicit BackwardPass(const Live& forward)
       : channels_(forward.channels()),
         hop_(forward.layout().hop_size()),
-        fade_(forward.layout().frames_in(fade_ms) * hop_) {}
+        linked_(forward.links_channels()),
+        fade_hops_(static_cast<T>(forward.layout().frames_in(fade_ms))),
+        recovery_hops_(forward.layout().frames_in(recovery_ms)) {}
+
+  /// Runs the forward pass on the next samples, which are whole hops but at the end, and notes what it knows.
+  void follow(Live& forward, std::span<const T> input, std::span<T> output) {
+    process_by_hops(forward, input, output, forward_noise_);
+  }
 
   /// `live` is a copy of the forward pass, which has reached the end of `input`.
   void run(Live live, std::span<const T> input) {
@@ -33,32 +43,95 @@ class BackwardPass {
     result_.insert(result_.end(), input.begin(), input.end());
     reverse_samples(result_.data() + lead * channels_, std::ssize(input), channels_);
     result_.resize(result_.size() + static_cast<std::size_t>(latency * channels_));
+    backward_noise_.clear();
     live.prime({});
-    live.process(result_, result_);
+    process_by_hops(live, result_, result_, backward_noise_);
     reverse_samples(result_.data(), std::ssize(result_), channels_);
+    backward_noise_.resize(forward_noise_.size());  // drops the hops that only flushed it
+    reverse_samples(backward_noise_.data(), std::ssize(backward_noise_), channels_);
   }
 
-  /// `output` is the forward result for the start of that input.
-  void mix_into(std::span<T> output) const noexcept {
-    const Index length = std::ssize(output) / channels_;
-    const Index fade = std::min(fade_, length / 2);
-    for (Index n = 0; n < length; ++n) {
-      // It fades in and out, so that stretches join without a step.
-      const Index from_edge = std::min(n, length - 1 - n);
-      const T weight = from_edge < fade ? share * static_cast<T>(from_edge) / static_cast<T>(fade) : share;
-      for (Index i = n * channels_; i < (n + 1) * channels_; ++i)
-        output.data()[i] += weight * (result_.data()[i] - output.data()[i]);
-    }
+  /// `output` is the forward result for the start of that input. The next input begins where it ends.
+  void mix_into(std::span<T> output) {
+    const Index hops = (std::ssize(output) / channels_ + hop_ - 1) / hop_;
+    weigh(hops);
+    for (Index hop = 0; hop < hops; ++hop) mix_hop(hop, output);
+    forward_noise_.erase(forward_noise_.begin(), forward_noise_.begin() + hops * channels_);
   }
 
  private:
-  static constexpr double fade_ms = 32;
+  using Values = Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>>;
+
   static constexpr T share = T(0.45);
+  static constexpr double fade_ms = 32;
+  static constexpr T most_shortfall_db = 4.5;
+  /// A chain lags its own noise estimate by up to this.
+  static constexpr double recovery_ms = 200;
+
+  /// Appends each channel's noise estimate after each hop, as a mean level in dB.
+  void process_by_hops(Live& live, std::span<const T> input, std::span<T> output, std::vector<T>& noise_db) const {
+    const Index bins = live.layout().bins_up_to(4000);
+    const auto step = static_cast<std::size_t>(hop_ * channels_);
+    for (std::size_t at = 0; at < input.size(); at += step) {
+      live.process(input.subspan(at, std::min(step, input.size() - at)), output.subspan(at));
+      for (int c = 0; c < channels_; ++c) {
+        const Bins<T>& noise_psd = live.frame(c).noise_psd;
+        noise_db.push_back(mean<T>(bins, [&](auto k) { return log2(noise_psd[k]) * (1 / octaves_per_db); }));
+      }
+    }
+  }
+
+  bool lags(Index hop, Index channel) const noexcept {
+    const Index first = hop * channels_ + (linked_ ? 0 : channel);
+    for (Index i = first; i < first + (linked_ ? channels_ : 1); ++i) {
+      if (backward_noise_.data()[i] < forward_noise_.data()[i] - most_shortfall_db) return true;
+    }
+    return false;
+  }
+
+  /// Sets the weight at the start of each hop, and at the end of the last.
+  void weigh(Index hops) {
+    weights_.assign(static_cast<std::size_t>((hops + 1) * channels_), 0);
+    for (Index c = 0; c < channels_; ++c) {
+      Index since_lag = 2 * recovery_hops_;
+      for (Index hop = std::ssize(forward_noise_) / channels_ - 1; hop > 0; --hop) {
+        since_lag = lags(hop, c) || lags(hop - 1, c) ? 0 : since_lag + 1;
+        // It also fades in and out at the ends, so that stretches join without a step.
+        const T faded = static_cast<T>(std::min({hop, hops - hop, since_lag - recovery_hops_})) / fade_hops_;
+        if (hop < hops) weights_.data()[hop * channels_ + c] = share * std::clamp<T>(faded, 0, 1);
+      }
+    }
+  }
+
+  void mix_hop(Index hop, std::span<T> output) {
+    const Index first = hop * hop_ * channels_;
+    const Index count = std::min(hop_ * channels_, std::ssize(output) - first);
+    Values mixed(output.data() + first, count);
+    const Values backward(result_.data() + first, count);
+    const Values weights(weights_.data() + hop * channels_, 2 * channels_);
+    if (weights.minCoeff() == share) {
+      mixed += share * (backward - mixed);
+      return;
+    }
+    for (Index i = 0; i < count; ++i) {
+      const Index channel = i % channels_;
+      const Index step = i / channels_;
+      const T weight =
+          std::lerp(weights[channel], weights[channels_ + channel], static_cast<T>(step) / static_cast<T>(hop_));
+      mixed[i] += weight * (backward[i] - mixed[i]);
+    }
+  }
 
   Index channels_;
   Index hop_;
-  Index fade_;
-  std::vector<T> result_;  // begins where the input does
+  bool linked_;
+  T fade_hops_;
+  Index recovery_hops_;
+  // All are interleaved, and begin where the input does. The last three have a value for each hop.
+  std::vector<T> result_;
+  std::vector<T> forward_noise_;
+  std::vector<T> backward_noise_;
+  std::vector<T> weights_;
 };
 
 }  // namespace quell::inline QUELL_ISA::detail

@@ -59,20 +59,22 @@ class RecordingStream {
         noise_(std::move(noise)),
         channels_(static_cast<std::size_t>(live_.channels())),
         delay_(live_.latency_samples() * channels_),
-        stretch_(whole_hops(stretch_ms)) {
+        stretch_(whole_hops(stretch_ms)),
+        run_up_(whole_hops(run_up_ms +
+                           1000 * static_cast<double>(live_.latency_samples()) / live_.layout().sample_rate())) {
     if (look_ahead == LookAhead::both_ways) backward_.emplace(live_);
   }
 
   /// Interleaved blocks of any size.
   void push(std::span<const T> samples) {
-    const std::size_t full = stretch_ + live_.latency_samples() * channels_;
+    const std::size_t full = stretch_ + run_up_;
     while (!samples.empty()) {
       const std::size_t count = std::min(samples.size(), full - input_.size());
       take(samples.first(count));
       samples = samples.subspan(count);
       if (look_ahead_ != LookAhead::none && input_.size() < full) return;
       run_passes();
-      emit(output_.size());
+      emit(backward_ ? stretch_ : output_.size());
     }
   }
 
@@ -85,6 +87,8 @@ class RecordingStream {
 
  private:
   static constexpr double stretch_ms = 6000;
+  /// The backward pass starts this far beyond a stretch, so that it has settled when it gets there.
+  static constexpr double run_up_ms = 300;
 
   /// In interleaved samples, as all sizes here are.
   std::size_t whole_hops(double ms) const noexcept {
@@ -103,7 +107,10 @@ class RecordingStream {
     const auto input = std::span<const T>(input_).first(input_.size() / channels_ * channels_);
     if (!std::exchange(primed_, true)) detail::prime_for_recording<Live, T>(live_, look_ahead_, input, noise_);
     const auto fresh = input.subspan(processed_);
-    append_output(fresh.size(), [&](std::span<T> room) { live_.process(fresh, room); });
+    append_output(fresh.size(), [&](std::span<T> room) {
+      if (backward_) return backward_->follow(live_, fresh, room);
+      live_.process(fresh, room);
+    });
     processed_ = input.size();
     if (backward_) backward_->run(live_, input);
   }
@@ -139,6 +146,7 @@ class RecordingStream {
   std::size_t channels_;
   std::size_t delay_;  // what is left of it to drop
   std::size_t stretch_;
+  std::size_t run_up_;
   std::optional<detail::BackwardPass<Live>> backward_;
   bool primed_ = false;
   // Both begin at the first sample that has not been emitted.

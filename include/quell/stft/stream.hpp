@@ -20,6 +20,8 @@ struct StreamOptions {
   int channels = 1;
   /// Gives every channel the largest of their gains in each bin, so that a stereo image holds still.
   bool link_channels = false;
+  /// Keeps from the stages what falls far under the signal's own steady floor, such as dither in a gap.
+  bool skip_near_silence = true;
 };
 
 /// Runs a chain on live audio, with a copy of the chain for each channel.
@@ -56,7 +58,8 @@ class Stream {
         linked_gain_(options.link_channels ? layout.bins() : 0) {
     channels_.reserve(static_cast<std::size_t>(options.channels));
     for (int c = 0; c < options.channels; ++c) {
-      channels_.push_back({Analyzer<Scalar>(layout), make_chain(c), Synthesizer<Scalar>(layout)});
+      channels_.push_back(
+          {Analyzer<Scalar>(layout, {options.skip_near_silence}), make_chain(c), Synthesizer<Scalar>(layout)});
       detail::require(stage_fits(channels_.back().chain, layout), "a stage was built for another FrameLayout");
     }
   }
@@ -90,10 +93,12 @@ class Stream {
     const Index count = std::ssize(samples) / channels();
     for (Index c = 0; c < channels(); ++c) {
       Channel& channel = channel_at(c);
+      channel.analyzer.frame().is_priming = true;
       for (Index at = 0; at + layout_.hop_size() <= count; at += layout_.hop_size()) {
         channel.analyzer.write(samples.data() + at * channels() + c, channels(), layout_.hop_size());
         channel.estimate_gain(spectrum.data());
       }
+      channel.analyzer.frame().is_priming = false;
       channel.analyzer.drop_spectrum();
     }
     rewind();
@@ -105,6 +110,7 @@ class Stream {
       channel.analyzer.reset();
       channel.chain.reset();
       channel.content = Content::silence;
+      channel.has_run = false;
       channel.synthesizer.reset();
     }
   }
@@ -112,6 +118,7 @@ class Stream {
   /// Per channel.
   std::size_t latency_samples() const noexcept { return static_cast<std::size_t>(layout_.latency_samples()); }
   int channels() const noexcept { return static_cast<int>(channels_.size()); }
+  bool links_channels() const noexcept { return linked_gain_.size() > 0; }
   const FrameLayout& layout() const noexcept { return layout_; }
 
   // These refuse a channel that the stream does not have.
@@ -124,21 +131,32 @@ class Stream {
   bool is_silent(int channel = 0) const { return channels_[checked(channel)].content != Content::sound; }
 
  private:
+  static constexpr bool has_limit = has(fields_written<Processor>, Field::speech_power);
+
   struct Channel {
     Analyzer<Scalar> analyzer;
     Processor chain;
     Synthesizer<Scalar> synthesizer;
     Content content = Content::silence;
+    bool has_run = false;
 
     // A fragment keeps the last gain.
     void estimate_gain(Scalar* spectrum) noexcept {
       content = analyzer.analyze(spectrum);
-      if (content == Content::silence) notify_of_silence(chain);
-      if (content != Content::sound) return;
       Frame<Scalar>& frame = analyzer.frame();
-      fill(frame.gain, 1);
-      chain.process(frame);
-      if constexpr (!has(fields_written<Processor>, Field::speech_power)) detail::measure_speech_power(frame);
+      if (content == Content::sound) {
+        fill(frame.gain, 1);
+        chain.process(frame);
+        if constexpr (!has_limit) detail::measure_speech_power(frame);
+        has_run = true;
+      } else if (content == Content::near_silence) {
+        // It is turned down as far as any bin last was, which a limit may raise.
+        fill(frame.gain, has_limit && !has_run ? 0 : frame.gain.minCoeff());
+        notify_of_silence(chain, frame);
+      } else if (content == Content::silence) {
+        fill(frame.periodogram, 0);
+        notify_of_silence(chain, frame);
+      }
     }
   };
 
@@ -194,14 +212,14 @@ class Stream {
     auto spectra = spectra_.borrow();
     for (Index c = 0; c < channels(); ++c)
       channel_at(c).estimate_gain(spectra.data() + c * Analyzer<Scalar>::spectrum_room(layout_));
-    const bool linked = linked_gain_.size() > 0;
+    const bool linked = links_channels();
     if (linked) link_gains();
     for (Channel& channel : channels_) {
       Frame<Scalar>& frame = channel.analyzer.frame();
       if (channel.content == Content::silence) {
         channel.synthesizer.advance();
       } else {
-        channel.synthesizer.synthesize(frame, linked ? linked_gain_ : frame.gain);
+        channel.synthesizer.synthesize(frame, linked ? linked_gain_ : frame.gain, channel.analyzer.audible());
       }
       channel.analyzer.drop_spectrum();
     }

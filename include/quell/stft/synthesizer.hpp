@@ -9,6 +9,7 @@
 #include "quell/detail/shared_table.hpp"
 #include "quell/detail/work_space.hpp"
 #include "quell/stft/pooling.hpp"
+#include "quell/stft/silence.hpp"
 #include "quell/stft/windows.hpp"
 
 namespace quell::inline QUELL_ISA {
@@ -25,11 +26,13 @@ class Synthesizer {
         overlap_(layout.latency_samples()) {}
 
   /// Completes the next hop. The frame's spectrum serves as work space, and is lost.
-  QUELL_OWN_STACK void synthesize(Frame<T>& frame, const Bins<T>& gain) noexcept {
+  QUELL_OWN_STACK void synthesize(Frame<T>& frame, const Bins<T>& gain, Extent audible) noexcept {
     apply_gain(frame.spectrum, gain);
     advance();
     auto samples = samples_.borrow();
     fft_->inverse({frame.spectrum.real.data(), frame.spectrum.imag.data()}, samples.data());
+    std::fill_n(samples.data(), audible.begin, T(0));
+    std::fill(samples.data() + audible.end, samples.data() + layout_.window_size(), T(0));
     std::fill_n(samples.data() + layout_.fft_size(), max_lanes, T(0));  // the last pack may reach here
     const Bins<T> newest(assume_padded, samples.data() + layout_.window_size() - overlap_.size(), overlap_.size());
     const Bins<T> window = windows_->synthesis;
