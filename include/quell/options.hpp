@@ -100,8 +100,8 @@ inline constexpr std::array<std::pair<std::string_view, SnrMethod>, 3> snr_metho
 enum class SnrStatus {
   ok,
   silent,     ///< only zeros, or a constant
-  no_speech,  ///< only steady noise
-  too_short,  ///< under a second of sound
+  no_speech,  ///< any sound but speech
+  too_short,  ///< under 0.25 s of sound
 };
 
 constexpr std::string_view to_string(SnrStatus status) noexcept {
@@ -112,6 +112,8 @@ constexpr std::string_view to_string(SnrStatus status) noexcept {
 struct SnrMeterOptions {
   SampleRate sample_rate;
   SnrMethod method = SnrMethod::standard;
+  /// Keep the list for `SnrMeter::segments`. It grows with the recording, so `push` may then allocate.
+  bool keep_segments = false;
 };
 
 }  // namespace quell

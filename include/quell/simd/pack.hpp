@@ -113,16 +113,17 @@ QUELL_INLINE Pack<T> polynomial(Pack<T> x, double c0, Higher... higher) noexcept
 
 namespace detail {
 
-/// Maps the bits of each lane. Eigen 3.4 has no packets of 64-bit integers, but compilers do.
-template <class Function>
-QUELL_INLINE Pack<double> with_bits(Pack<double> x, Function function) noexcept {
+/// Maps the bits of each lane, as unsigned integers. Eigen 3.4 has no packets of those, but compilers do.
+template <class T, class Function>
+QUELL_INLINE Pack<T> with_bits(Pack<T> x, Function function) noexcept {
+  using Lane = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 #if defined(__GNUC__)
-  using Bits [[gnu::vector_size(sizeof x)]] = std::uint64_t;
-  return std::bit_cast<Pack<double>>(function(std::bit_cast<Bits>(x)));
+  using Bits [[gnu::vector_size(sizeof x)]] = Lane;
+  return std::bit_cast<Pack<T>>(function(std::bit_cast<Bits>(x)));
 #else
-  auto bits = std::bit_cast<std::array<std::uint64_t, Pack<double>::lanes>>(x);
-  for (std::uint64_t& lane : bits) lane = function(lane);
-  return std::bit_cast<Pack<double>>(bits);
+  auto bits = std::bit_cast<std::array<Lane, Pack<T>::lanes>>(x);
+  for (Lane& lane : bits) lane = function(lane);
+  return std::bit_cast<Pack<T>>(bits);
 #endif
 }
 
