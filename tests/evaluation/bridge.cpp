@@ -1,4 +1,5 @@
-// A C face on the library, so that the evaluation measures the real code. bridge.py is its other half.
+// What the evaluation needs of the library and the Python package does not offer: the metrics, the WMM paper's chains
+// with their options, and the fitted models. bridge.py is its other half.
 
 #include <algorithm>
 #include <limits>
@@ -9,13 +10,6 @@ namespace {
 using Samples = std::span<const float>;
 
 double or_nan(std::optional<double> value) { return value.value_or(std::numeric_limits<double>::quiet_NaN()); }
-
-template <class Names>
-auto named(const Names& names, std::string_view name) {
-  const auto found = std::find_if(names.begin(), names.end(), [&](const auto& entry) { return entry.first == name; });
-  quell::detail::require(found != names.end(), "no such method");
-  return found->second;
-}
 
 quell::FrameLayout paper_layout() { return quell::frame_layout({.sample_rate = 16000, .method = quell::Method::wmm}); }
 
@@ -56,22 +50,6 @@ void run_and_compare(Chain chain, Samples speech, Samples noise, float* output, 
 
 extern "C" {
 
-void quell_denoise(const float* input, std::size_t size, int rate, const char* method, int causal, int low_latency,
-                   float* output) {
-  const std::vector<float> clean = quell::denoise(Samples(input, size), {.sample_rate = rate,
-                                                                         .method = named(quell::method_names, method),
-                                                                         .low_latency = low_latency != 0,
-                                                                         .causal = causal != 0});
-  std::copy(clean.begin(), clean.end(), output);
-}
-
-void quell_estimate_snr(const float* input, std::size_t size, int rate, const char* method, double* measures) {
-  const quell::SnrEstimate estimate =
-      quell::estimate_snr(Samples(input, size), rate, named(quell::snr_method_names, method));
-  measures[0] = or_nan(estimate.snr_db);
-  measures[1] = or_nan(estimate.segmental_snr_db);
-}
-
 void quell_score(const float* clean, const float* processed, std::size_t size, int rate, double* measures) {
   quell::SiSdr si_sdr;
   quell::SegmentalSnr segmental_snr(rate);
@@ -103,16 +81,25 @@ void quell_paper_chain(const float* speech, const float* noise, std::size_t size
                   {noise, size}, output, errors);
 }
 
-/// Fits the WMM to speech + noise. Gives one bin's 1 / sqrt(P_S), lambda_N_alpha, lambda_1, lambda_2 and pi_2.
-void quell_fit_wmm(const float* input, std::size_t size, const double* shape, int bin, double* parameters) {
+/// Fits the WMM to speech + noise. Gives a row of all bins for each of 1 / sqrt(P_S), lambda_N_alpha, lambda_1,
+/// lambda_2 and pi_2.
+void quell_fit_wmm(const float* input, std::size_t size, const double* shape, float* parameters) {
   const quell::FrameLayout layout = paper_layout();
   auto stages = quell::MinimumStatistics<float>(layout) |
                 quell::WmmFit<float>(layout, {.alpha = shape[0], .beta = shape[1], .peak_cap_db = quell::unlimited});
   quell::Analyzer<float>(layout).push({input, size}, [&](quell::Frame<float>& frame) { stages.process(frame); });
   const quell::WmmModel<float> model = stages.get<quell::WmmFit<float>>().model();
-  const std::array values{model.normaliser[bin], model.lambda_n_alpha[bin], model.lambda_1[bin], model.lambda_2[bin],
-                          model.pi_2[bin]};
-  std::copy(values.begin(), values.end(), parameters);
+  for (const auto* row : {&model.normaliser, &model.lambda_n_alpha, &model.lambda_1, &model.lambda_2, &model.pi_2})
+    parameters = std::copy_n(row->data(), row->size(), parameters);
+}
+
+/// The GMM paper's broadband fit. Gives the noisy speech's mean and variance less the noise's, in dB and dB squared.
+void quell_fit_gmm(const float* input, std::size_t size, int rate, double* differences) {
+  quell::BroadbandLevels<float> levels(rate);
+  levels.push({input, size});
+  const auto [noise, speech] = quell::fit_mixture(levels.histogram());
+  differences[0] = speech.mean_db - noise.mean_db;
+  differences[1] = speech.variance - noise.variance;
 }
 
 /// One bin's periodogram in each frame of the WMM paper's layout. Returns the number of frames.

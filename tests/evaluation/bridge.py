@@ -1,4 +1,4 @@
-"""quell's C++ code, through bridge.cpp."""
+"""The parts of quell's C++ code that the Python package does not offer, through bridge.cpp."""
 
 import ctypes
 import functools
@@ -6,7 +6,7 @@ import os
 
 import numpy as np
 
-METHODS = ("default", "wmm", "wmm-batch", "dd-lsa", "gmm-map", "gmm-cdf", "ms-wiener")
+PAPER_BINS = 257
 
 
 @functools.cache
@@ -16,9 +16,7 @@ def _library():
 
 def _call(name, *arguments):
     def converted(argument):
-        if isinstance(argument, np.ndarray):
-            return ctypes.c_void_p(argument.ctypes.data)
-        return argument.encode() if isinstance(argument, str) else argument
+        return argument.ctypes.data_as(ctypes.c_void_p) if isinstance(argument, np.ndarray) else argument
 
     return getattr(_library(), "quell_" + name)(*map(converted, arguments))
 
@@ -29,19 +27,6 @@ def _floats(signal):
 
 def _size(signal):
     return ctypes.c_size_t(len(signal))
-
-
-def denoise(signal, rate=16000, method="default", causal=False, low_latency=False):
-    output = np.empty(len(signal), np.float32)
-    _call("denoise", _floats(signal), _size(signal), rate, method, int(causal), int(low_latency), output)
-    return output
-
-
-def estimate_snr(signal, rate, method="default"):
-    """snr_db and segmental_snr_db, which are NaN unless the status is ok."""
-    measures = np.empty(2)
-    _call("estimate_snr", _floats(signal), _size(signal), rate, method, measures)
-    return measures
 
 
 def score(clean, processed, rate=16000):
@@ -59,10 +44,18 @@ def paper_chain(speech, noise, shape, exact=True, with_errors=True):
     return output, errors
 
 
-def fit_wmm(signal, shape, bin_index):
-    parameters = np.empty(5)
-    _call("fit_wmm", _floats(signal), _size(signal), np.array(shape, float), bin_index, parameters)
+def fit_wmm(signal, shape):
+    """1 / sqrt(P_S), lambda_N_alpha, lambda_1, lambda_2 and pi_2, each for every bin."""
+    parameters = np.empty((5, PAPER_BINS), np.float32)
+    _call("fit_wmm", _floats(signal), _size(signal), np.array(shape, float), parameters)
     return parameters
+
+
+def fit_gmm(signal, rate):
+    """mu_X - mu_N in dB, and var_X - var_N in dB squared."""
+    differences = np.empty(2)
+    _call("fit_gmm", _floats(signal), _size(signal), rate, differences)
+    return differences
 
 
 def bin_power(signal, bin_index):

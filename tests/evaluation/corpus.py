@@ -8,6 +8,7 @@ import numpy as np
 import soundfile
 
 RATE = 16000
+FULL_RATE = 48000
 
 
 @functools.lru_cache(maxsize=4096)
@@ -61,11 +62,15 @@ class Corpus:
             for path in self.thinned(self.files("voicebank/clean"), 40)
         ]
 
-    def noizeus(self, snr_db):
-        return [
+    def noizeus(self, snr_db, noise="*"):
+        """It has 0 to 15 dB. Beyond them, the noise is taken out of the nearest set's files and scaled."""
+        nearest_db = min(max(snr_db, 0), 15)
+        pairs = [
             (read(self.files("noizeus/clean", path.name[:4] + ".*")[0]), read(path))
-            for path in self.thinned(self.files("noizeus", f"*_{snr_db}dB/*"), 10)
+            for path in self.thinned(self.files("noizeus", f"{noise}_{nearest_db}dB/*"), 10)
         ]
+        extra = 10 ** ((nearest_db - snr_db) / 20) - 1
+        return [(clean, noisy + extra * (noisy - clean)) for clean, noisy in pairs]
 
     def mixtures(self, folder, snrs_db, seconds, repeats=1, lead_s=0.0):
         """(clean, noisy) for each noise of a folder at each SNR, with the talkers taking turns."""
@@ -77,3 +82,12 @@ class Corpus:
                 offset = random.integers(len(read(path)) - len(clean))
                 pairs.append((clean, clean + noise_at(snr_db, clean, read(path), offset)))
         return self.thinned(pairs, 9)
+
+    def full_band(self, snrs_db):
+        """(clean, noisy) at 48 kHz for each sentence in each noise, with the SNRs taking turns."""
+        random, pairs = np.random.default_rng(1), []
+        for i, speech in enumerate(map(read, self.files("fullband/speech"))):
+            for j, noise in enumerate(map(read, self.files("fullband/noise"))):
+                offset = random.integers(len(noise) - len(speech))
+                pairs.append((speech, speech + noise_at(snrs_db[(i + j) % len(snrs_db)], speech, noise, offset)))
+        return self.thinned(pairs, 7)

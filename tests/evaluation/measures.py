@@ -8,7 +8,8 @@ import onnxruntime
 import pesq
 import pystoi
 import scipy.signal
-from corpus import RATE
+import scipy.stats
+from corpus import RATE, noise_at, silence
 from speechmos import dnsmos
 from workshop import cached
 
@@ -61,6 +62,32 @@ def log_kurtosis_ratio(before, after):
         return np.mean(power**4) / np.mean(power**2) ** 2
 
     return np.log(kurtosis(after) / kurtosis(before))
+
+
+def musical_noise(corpus, denoise):
+    """In a pause after 20 s of speech in steady noise."""
+
+    def in_noise(name):
+        speech = np.concatenate([corpus.talker("bdl", 20), silence(3)])
+        noisy = speech + noise_at(10, speech, corpus.noisex(name))
+        pause = slice(round(20.5 * RATE), round(22.8 * RATE))
+        return log_kurtosis_ratio(noisy[pause], denoise(noisy)[pause])
+
+    return np.mean([in_noise(name) for name in ("white", "pink", "f16")])
+
+
+def edit_distance(truth, heard):
+    costs = list(range(len(heard) + 1))
+    for i, word in enumerate(truth, 1):
+        previous, costs = costs, [i]
+        for j, other in enumerate(heard):
+            costs.append(min(previous[j] + (word != other), previous[j + 1] + 1, costs[j] + 1))
+    return costs[-1]
+
+
+def margin_of_mean(values):
+    """Half the width of its 95 % interval."""
+    return scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values)
 
 
 def level_db(signal):

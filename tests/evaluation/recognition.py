@@ -2,11 +2,12 @@
 
 import functools
 
-import bridge
 import numpy as np
 import pocketsphinx
+import quell
 from corpus import RATE, noise_at, read, silence
-from measures import resampled
+from measures import edit_distance, margin_of_mean, resampled
+from systems import METHODS, UNPROCESSED
 from workshop import cached, in_parallel
 
 MODEL = "/usr/share/pocketsphinx/test/data/tidigits"  # Debian's pocketsphinx-testdata
@@ -14,6 +15,7 @@ WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight",
 NOISES = ("white", "babble", "factory1", "f16")
 SNRS_DB = (0, 5, 10, 20, 30, 50)
 DIGIT_RATE = 8000
+ALSO_CAUSAL = ("default", "gmm-map", "gmm-cdf")  # live, these differ most from a file
 
 
 def digit_strings(corpus):
@@ -50,38 +52,33 @@ def recognise(signal):
     return decoder.hyp().hypstr.replace("oh", "zero").split() if decoder.hyp() else []
 
 
-def edit_distance(truth, heard):
-    costs = list(range(len(heard) + 1))
-    for i, word in enumerate(truth, 1):
-        previous, costs = costs, [i]
-        for j, other in enumerate(heard):
-            costs.append(min(previous[j] + (word != other), previous[j + 1] + 1, costs[j] + 1))
-    return costs[-1]
-
-
-def run(corpus, pages):
+def error_rates(corpus, snr_db, options):
+    """In percent, for each string, over all noises. `options` are quell's, or None for unprocessed audio."""
     noises = [resampled(corpus.noisex(name), RATE, DIGIT_RATE) for name in NOISES]
     cases = [
         (words, audio, noise, 3000 * i) for i, (words, audio) in enumerate(digit_strings(corpus)) for noise in noises
     ]
 
-    def errors(snr_db, options):
-        def percent(case):
-            words, audio, noise, offset = case
-            noisy = audio + noise_at(snr_db, audio, noise, offset)
-            output = noisy if options is None else bridge.denoise(noisy, DIGIT_RATE, **options)
-            return 100 * edit_distance(words, recognise(output)) / len(words)
+    def percent(case):
+        words, audio, noise, offset = case
+        noisy = audio + noise_at(snr_db, audio, noise, offset)
+        output = noisy if options is None else quell.denoise(noisy, DIGIT_RATE, **options)
+        return 100 * edit_distance(words, recognise(output)) / len(words)
 
-        return np.array(in_parallel(percent, cases))
+    return np.reshape(in_parallel(percent, cases), (-1, len(NOISES))).mean(axis=1)
 
-    unprocessed = [errors(snr_db, None) for snr_db in SNRS_DB]
-    rows = [["Unprocessed", *(f"{wer.mean():.1f}" for wer in unprocessed)]]
-    systems = {"`default`, causal": {"causal": True}} | {f"`{name}`": {"method": name} for name in bridge.METHODS}
-    for name, options in systems.items():
-        rows.append([name])
-        for snr_db, before in zip(SNRS_DB, unprocessed, strict=True):
-            after = errors(snr_db, options)
-            change_by_string = (after - before).reshape(-1, len(NOISES)).mean(axis=1)
-            margin = 1.96 * change_by_string.std(ddof=1) / np.sqrt(len(change_by_string))
-            rows[-1].append(f"{after.mean():.1f} ± {margin:.1f}")
-    pages.table("word error rate", ["Word error rate, %", *(f"{snr_db} dB" for snr_db in SNRS_DB)], rows)
+
+def run(corpus, pages):
+    unprocessed = {snr_db: error_rates(corpus, snr_db, None) for snr_db in SNRS_DB}
+
+    def cells(options):
+        for snr_db, before in unprocessed.items():
+            after = error_rates(corpus, snr_db, options)
+            yield f"{after.mean():.1f} ± {margin_of_mean(after - before):.1f}"
+
+    rows = [[UNPROCESSED, *(f"{rates.mean():.1f}" for rates in unprocessed.values())]]
+    for name in (name for name in pages.systems if name in METHODS):
+        rows.append([f"`{name}`", *cells({"method": name})])
+        if name in ALSO_CAUSAL:
+            rows.append([f"`{name}`, causal", *cells({"method": name, "causal": True})])
+    pages.renew("word error rate", ["Word error rate, %", *(f"{snr_db} dB" for snr_db in SNRS_DB)], rows)

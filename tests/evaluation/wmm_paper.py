@@ -5,6 +5,7 @@ import itertools
 import bridge
 import matplotlib.pyplot as plt
 import numpy as np
+import scipy.special
 import scipy.stats
 from corpus import noise_at
 from measures import pesq_in_pieces
@@ -40,29 +41,53 @@ def table_1(corpus, pages):
     pages.table("wmm table 1", ["SNR, dB", *SNRS_DB], rows)
 
 
-def weibull(x, scale, shape):
+def weibull(scale, shape):
     """The paper's equation 7."""
-    return scipy.stats.weibull_min.pdf(x, 2 / shape, scale=scale ** (shape / 2))
+    return scipy.stats.weibull_min(2 / shape, scale=scale ** (shape / 2))
+
+
+def most_likely_mixture(values, shape, components):
+    """The weights and scales of equation 12, by plain EM, in which nothing ties them to the noise."""
+    statistic = values ** (2 / shape)
+    weights = np.full(components, 1 / components)
+    scales = np.array([part.mean() for part in np.array_split(np.sort(statistic), components)])
+    for _ in range(200):
+        shares = scipy.special.softmax(np.log(weights / scales) - statistic[:, np.newaxis] / scales, axis=1)
+        weights, scales = shares.mean(axis=0), statistic @ shares / shares.sum(axis=0)
+    return weights, scales
 
 
 def figure_1(corpus, pages):
     alpha, beta, bin_index = 0.7, 2.5, 23  # 718.75 Hz
     speech = corpus.talker("slt", 120)
     noise = noise_at(10, speech, corpus.noisex("white"))
-    normaliser, noise_scale, quiet, loud, weight = bridge.fit_wmm(speech + noise, (alpha, beta), bin_index)
+    parameters = bridge.fit_wmm(speech + noise, (alpha, beta))
+    normaliser, noise_scale, lambda_1, lambda_2, pi_2 = parameters[:, bin_index]
+    noise_values, speech_values = (bridge.bin_power(x, bin_index) ** (alpha / 2) * normaliser for x in (noise, speech))
+    mixtures = {
+        "One component, from the clean speech": most_likely_mixture(speech_values, beta, 1),
+        "Two, from the clean speech": most_likely_mixture(speech_values, beta, 2),
+        "Two, from the noisy speech": ((1 - pi_2, pi_2), (lambda_1, lambda_2)),
+    }
+
+    def mixed(mixture, function):
+        """`function` is "pdf" or "cdf"."""
+        return lambda x: sum(w * getattr(weibull(s, beta), function)(x) for w, s in zip(*mixture, strict=True))
+
+    distances = [scipy.stats.kstest(speech_values, mixed(mixture, "cdf")).statistic for mixture in mixtures.values()]
+    rows = [[f"{name}: KS distance", cell] for name, cell in zip(mixtures, numbers(distances), strict=True)]
+    rows.append(["Bins in which equation 24's weight is at its upper bound", f"{np.mean(parameters[4] > 0.998):.0%}"])
+    pages.table("wmm figure 1", ["Fit", "Measured"], rows)
 
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.2))
-    for axes, signal, title in ((left, noise, "(a) White noise"), (right, speech, "(b) Clean speech")):
-        values = bridge.bin_power(signal, bin_index) ** (alpha / 2) * normaliser
-        axes.hist(values, 60, density=True, color="#a9bfd6", label="histogram")
+    for axes, values, title in ((left, noise_values, "(a) White noise"), (right, speech_values, "(b) Clean speech")):
+        axes.hist(values, 60, density=True, color="#a9bfd6", label="Histogram")
         axes.set(title=title + " at 719 Hz", xlabel="Normalised magnitude", ylabel="Density")
     x = np.linspace(0.001, left.get_xlim()[1], 200)
-    left.plot(x, weibull(x, noise_scale, alpha), "C3", label="Weibull")
+    left.plot(x, weibull(noise_scale, alpha).pdf(x), "C3", label="Weibull")
     x = np.linspace(0.01, right.get_xlim()[1], 200)
-    components = (1 - weight) * weibull(x, quiet, beta), weight * weibull(x, loud, beta)
-    right.plot(x, sum(components), "C3", label="mixture")
-    right.plot(x, components[0], "C2--", label="quiet component")
-    right.plot(x, components[1], "C0--", label="loud component")
+    for (name, mixture), style in zip(mixtures.items(), ("C2:", "C3", "C0--"), strict=True):
+        right.plot(x, mixed(mixture, "pdf")(x), style, label=name)
     right.set(yscale="log", ylim=(1e-3, 20))
     left.legend()
     right.legend()

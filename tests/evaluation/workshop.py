@@ -18,13 +18,22 @@ def _run(index):
     return function(items[index])
 
 
-def in_parallel(function, items):
+def in_parallel(function, items, jobs=None):
     """Like map. The workers are forked, so neither the function nor the items need pickling."""
     global _task
-    _task = function, list(items)
-    jobs = int(os.environ.get("QUELL_JOBS", os.cpu_count()))
-    with concurrent.futures.ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
-        return list(pool.map(_run, range(len(_task[1]))))
+    outer, _task = _task, (function, list(items))
+    jobs = jobs or int(os.environ.get("QUELL_JOBS", os.cpu_count()))
+    try:
+        with concurrent.futures.ProcessPoolExecutor(jobs, multiprocessing.get_context("fork")) as pool:
+            return list(pool.map(_run, range(len(_task[1]))))
+    finally:
+        _task = outer  # a worker may have called this, and has more of its own items to do
+
+
+def on_a_copy(function):
+    """Calls it in a forked process, so that what it changes stays as it was here."""
+    [result] = in_parallel(lambda _: function(), [None], jobs=1)
+    return result
 
 
 def cached(function):

@@ -1,0 +1,38 @@
+"""Draws quality against CPU from the tables of docs/quality.md and docs/speed.md. It measures nothing."""
+
+import pathlib
+
+import matplotlib.pyplot as plt
+from pages import Pages
+from systems import METHODS, UNPROCESSED, system_of
+
+SETS = {"voicebank causal": "VoiceBank+DEMAND", "noise causal": "Everyday noises"}
+
+
+def column(pages, table, heading):
+    """By system. Of a system's rows, the first has its usual setting."""
+    header, rows = pages.read(table)
+    return {system_of(row[0]): float(row[header.index(heading)].replace(" ", "")) for row in reversed(rows)}
+
+
+def run(_corpus, pages):
+    microseconds = column(pages, "cpu", "16 kHz")
+    figure, panels = plt.subplots(1, len(SETS), figsize=(9, 3.6))
+    for axes, (table, title) in zip(panels, SETS.items(), strict=True):
+        pesq = column(pages, table, "PESQ")
+        axes.axhline(pesq[UNPROCESSED], color="0.5", linestyle="--", linewidth=1, label=UNPROCESSED)
+        for name in (name for name in pesq if name in microseconds):
+            label, colour = (f"quell {name}", "C3") if name in METHODS else (name, "C0")
+            point = microseconds[name], pesq[name]
+            axes.plot(*point, "o", color=colour)
+            axes.annotate(label, point, xytext=(0, 6), textcoords="offset points", ha="center", color=colour)
+        axes.set(title=title, xscale="log", xlabel="CPU for a second of 16 kHz audio, live (µs)")
+        axes.margins(0.17, 0.12)
+        axes.grid(alpha=0.3)
+    panels[0].set(ylabel="PESQ (higher is better)")
+    panels[0].legend(loc="center right")
+    pages.plot("quality-against-cpu", figure)
+
+
+if __name__ == "__main__":
+    run(None, Pages(pathlib.Path(__file__).parents[2] / "docs"))
