@@ -6,8 +6,8 @@
   build_packages=(g++ make cmake pkg-config libeigen3-dev libboost-dev libsndfile1-dev libavformat-dev libavcodec-dev
     libswresample-dev libcli11-dev nlohmann-json3-dev libstb-dev ladspa-sdk)
   test_packages=(catch2 python3-pytest python3-numpy python3-soundfile ffmpeg flac sox time)
-  peer_packages=(libbenchmark-dev libspeexdsp-dev libwebrtc-audio-processing-dev)
-  platform_packages=(g++-mingw-w64-x86-64-posix wine wine64 emscripten nodejs gcc-arm-none-eabi
+  peer_packages=(libbenchmark-dev libspeexdsp-dev)
+  platform_packages=(g++-mingw-w64-x86-64-posix wine wine64 gcc-arm-none-eabi
     libstdc++-arm-none-eabi-newlib qemu-system-arm)
 }
 
@@ -37,6 +37,23 @@ python_environment() {
   for file in "$@"; do options+=(-r "$file"); done
   "$folder/bin/pip" install --quiet --disable-pip-version-check "${options[@]}"
   cat "$@" >"$folder/requirements.txt"
+}
+
+# conda_environment FOLDER PACKAGE...
+conda_environment() {
+  local folder=$1
+  shift
+  [[ -e $folder/packages.txt && $(<"$folder/packages.txt") == "$*" ]] && return
+  command -v micromamba >/dev/null || { echo "This needs micromamba, for conda-forge's $*." >&2 && return 1; }
+  micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
+  echo "$*" >"$folder/packages.txt"
+}
+
+# need_platforms TOOLS_FOLDER: for tests/platforms. Debian's Emscripten lacks parts of C++20, and its Eigen 3.4.0 has no
+# SIMD for WebAssembly.
+need_platforms() {
+  need "${platform_packages[@]}"
+  conda_environment "$1/emscripten" 'emscripten=4' 'eigen=5'
 }
 
 # Several builds compile the same runtime.
