@@ -30,7 +30,7 @@ target_link_libraries(quell INTERFACE Eigen3::Eigen)
 
 include(cmake/own_targets.cmake)
 set(QUELL_PACKAGE_DIR ${CMAKE_INSTALL_DATADIR}/cmake/quell)
-if(QUELL_BUILD_PROGRAMS OR QUELL_BUILD_C OR QUELL_BUILD_PYTHON)
+if(QUELL_BUILD_PROGRAMS OR QUELL_BUILD_C OR QUELL_BUILD_PYTHON OR QUELL_BUILD_BENCHMARKS)
   add_subdirectory(bindings)
 endif()
 if(QUELL_BUILD_PROGRAMS)

@@ -54,10 +54,12 @@ case $job in
     (cd "$root/build" && cpack)
     ;;
   benchmark)
-    need "${build_packages[@]}" "${peer_packages[@]}" ffmpeg sox time
+    need "${build_packages[@]}" "${peer_packages[@]}" ffmpeg sox time valgrind
+    if [[ " $* " == *" platforms "* || " $* " == *" all "* ]]; then need_platforms "$tools"; fi
     build_with_python -DBUILD_TESTING=OFF -DQUELL_BUILD_BENCHMARKS=ON -- quell_program _native benchmarks
-    python_environment "$tools/benchmarks" "$root/tests/benchmarks/requirements.txt"
-    "$tools/benchmarks/bin/python" "$root/tests/benchmarks/report.py" --build "$root/build" "$@"
+    python_environment "$tools/evaluation" "$root/tests/evaluation/requirements.txt"  # the peers that it scores
+    PYTHONPATH+=:$root/tests/evaluation:$root/tests/platforms
+    "$tools/evaluation/bin/python" "$root/tests/benchmarks/report.py" "$@"
     ;;
   evaluate)
     need "${build_packages[@]}" "${peer_packages[@]}" ffmpeg sox pocketsphinx-testdata

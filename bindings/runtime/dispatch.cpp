@@ -77,11 +77,7 @@ std::unique_ptr<Recording> make_recording(const DenoiserOptions& options, Record
 }
 
 std::unique_ptr<Meter> make_meter(SampleRate sample_rate, SnrMethod method, bool keep_segments) {
-  SnrMeterOptions options{sample_rate, method};
-  [&](auto& known) {
-    if constexpr (requires { known.keep_segments; }) known.keep_segments = keep_segments;
-  }(options);
-  return chosen().build->make_meter(options);
+  return chosen().build->make_meter({sample_rate, method, keep_segments});
 }
 
 Analysis analyze(std::span<const float> samples, const DenoiserOptions& options) {

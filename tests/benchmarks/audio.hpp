@@ -1,5 +1,7 @@
 #pragma once
 
+// A benchmark's argument is the sample rate. It reports `audio_s`, by which its time is divided, or else its `value`.
+
 #include <benchmark/benchmark.h>
 
 #include <cstdlib>
@@ -9,11 +11,18 @@
 #include <string>
 #include <vector>
 
-/// The noisy speech that report.py has left in $QUELL_AUDIO, cut to whole 10 ms blocks.
-inline std::vector<float> noisy_speech(int sample_rate) {
+template <class Function>
+void add(const std::string& name, Function function) {
+  benchmark::RegisterBenchmark(name.c_str(), function)->Arg(16000)->Arg(48000);
+}
+
+inline int rate_of(const benchmark::State& state) { return static_cast<int>(state.range()); }
+
+/// The noisy speech that report.py has left in $QUELL_AUDIO, cut to whole 20 ms blocks.
+inline std::vector<float> noisy_speech(const benchmark::State& state) {
   const char* const folder = std::getenv("QUELL_AUDIO");
-  const auto path = std::filesystem::path(folder != nullptr ? folder : ".") / (std::to_string(sample_rate) + ".f32");
-  const auto block = static_cast<std::size_t>(sample_rate / 100);
+  const auto path = std::filesystem::path(folder != nullptr ? folder : ".") / (std::to_string(rate_of(state)) + ".f32");
+  const auto block = static_cast<std::size_t>(rate_of(state) / 50);
   std::vector<float> samples(std::filesystem::file_size(path) / sizeof(float) / block * block);
   std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(samples.data()), std::ssize(samples) * 4);
   return samples;
@@ -21,8 +30,7 @@ inline std::vector<float> noisy_speech(int sample_rate) {
 
 /// Times `process(input, output)` over all of `input`, a block at a time.
 template <class Sample, class Process>
-void time_blocks(benchmark::State& state, const std::vector<Sample>& input, int block_size, double seconds,
-                 Process process) {
+void time_blocks(benchmark::State& state, const std::vector<Sample>& input, int block_size, Process process) {
   const auto block = static_cast<std::size_t>(block_size);
   std::vector<Sample> output(block);
   for ([[maybe_unused]] auto repeat : state) {
@@ -31,12 +39,7 @@ void time_blocks(benchmark::State& state, const std::vector<Sample>& input, int 
       benchmark::ClobberMemory();
     }
   }
-  state.counters["audio_s"] = seconds;
-}
-
-template <class Sample>
-double seconds_of(const std::vector<Sample>& samples, int sample_rate) {
-  return static_cast<double>(samples.size()) / sample_rate;
+  state.counters["audio_s"] = static_cast<double>(input.size()) / rate_of(state);
 }
 
 inline std::vector<std::int16_t> to_int16(const std::vector<float>& samples) {
