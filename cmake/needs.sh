@@ -3,9 +3,9 @@
 
 # shellcheck disable=SC2034
 {
-  build_packages=(g++ make cmake pkg-config libeigen3-dev libboost-dev libsndfile1-dev libavformat-dev libavcodec-dev
+  build_packages=(g++ make cmake pkg-config libeigen3-dev libboost-dev libavformat-dev libavcodec-dev
     libswresample-dev libcli11-dev nlohmann-json3-dev libstb-dev ladspa-sdk)
-  test_packages=(catch2 python3-pytest python3-numpy python3-soundfile ffmpeg flac sox time)
+  test_packages=(catch2 python3-pytest python3-numpy python3-soundfile ffmpeg flac sox strace time)
   peer_packages=(libbenchmark-dev libspeexdsp-dev)
   platform_packages=(g++-mingw-w64-x86-64-posix wine wine64 gcc-arm-none-eabi
     libstdc++-arm-none-eabi-newlib qemu-system-arm)

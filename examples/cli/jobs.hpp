@@ -6,6 +6,7 @@
 #include <exception>
 #include <map>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -39,13 +40,19 @@ void run_in_order(std::size_t count, int jobs, Work work, Finish finish) {
       }
     } catch (...) {
       if (!lock) lock.lock();
-      failure = std::current_exception();
+      if (!failure) failure = std::current_exception();
       progressed.notify_all();
     }
   };
 
   std::vector<std::thread> helpers;
-  for (std::size_t i = 1; i < std::min(count, static_cast<std::size_t>(jobs)); ++i) helpers.emplace_back(serve);
+  helpers.reserve(static_cast<std::size_t>(jobs));
+  try {
+    while (helpers.size() + 1 < std::min(count, static_cast<std::size_t>(jobs))) helpers.emplace_back(serve);
+  } catch (const std::exception&) {
+    const std::lock_guard lock(mutex);
+    failure = std::make_exception_ptr(std::runtime_error("cannot start that many threads; try fewer --jobs"));
+  }
   serve();
   for (std::thread& helper : helpers) helper.join();
   if (failure) std::rethrow_exception(failure);

@@ -1,45 +1,18 @@
 // The command line of the quell program. The work is in commands/.
 
-#include <CLI/CLI.hpp>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <iostream>
-#include <map>
 #include <thread>
 
-#include "commands/commands.hpp"
-#include "files/pending_file.hpp"
+#include "files/containers.hpp"
+#include "files/descriptor.hpp"
+#include "files/signals.hpp"
+#include "option_values.hpp"
 
 namespace quell::cli {
 namespace {
-
-/// CLI11's own range check lets NaN through.
-CLI::Validator within(double low, double high, const std::string& limits) {
-  return {[=](const std::string& text) {
-            double value = 0;
-            const bool valid = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
-            return valid ? std::string() : "must be " + limits + ", not " + text;
-          },
-          ""};
-}
-
-CLI::Option* add_path(CLI::App& command, const std::string& name, Path& path, const std::string& help) {
-  return command
-      .add_option_function<std::string>(
-          name, [&path](const std::string& text) { path = text; }, help)
-      ->type_name("PATH");
-}
-
-template <class Value, class Names>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value, const Names& names,
-                        const std::string& help) {
-  std::vector<std::string> texts;
-  std::map<std::string, Value> values;
-  for (const auto& [text, named] : names) values[texts.emplace_back(text)] = named;
-  return command
-      .add_option_function<std::string>(
-          name, [&value, values](const std::string& text) { value = values.at(text); }, help)
-      ->check(CLI::IsMember(texts))
-      ->type_name("");
-}
 
 void add_format(CLI::App& command, ReportFormat& format) {
   const std::map<std::string, ReportFormat> names{
@@ -49,84 +22,121 @@ void add_format(CLI::App& command, ReportFormat& format) {
 
 void add_batch_options(CLI::App& command, int& jobs, bool& quiet) {
   jobs = static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 1U, 128U));
-  command.add_option("-j,--jobs", jobs, "Files to work on at once (default: one for each core)")
-      ->check(within(1, 128, "from 1 to 128"));
+  add_number(command, "-j,--jobs", jobs, {1, 128, "from 1 to 128"},
+             "Files to work on at once (default: one for each core)");
   command.add_flag("-q,--quiet", quiet, "No progress bar and no summary");
 }
 
 void add_raw_options(CLI::App& command, RawFormat& raw) {
-  CLI::Option* const rate =
-      command
-          .add_option("--raw", raw.sample_rate,
-                      "Headerless little-endian PCM at this rate; on a pipe it is live, so --causal")
-          ->check(within(4000, 384000, "from 4000 to 384000 Hz"))
-          ->type_name("HZ");
-  command.add_option("--channels", raw.channels, "Of raw PCM (default: 1)")
-      ->check(within(1, 64, "from 1 to 64"))
-      ->needs(rate);
-  const std::map<std::string, int> encodings{
-      {"s16", SF_FORMAT_PCM_16}, {"s24", SF_FORMAT_PCM_24}, {"s32", SF_FORMAT_PCM_32}, {"f32", SF_FORMAT_FLOAT}};
+  CLI::Option* const rate = add_number(command, "--raw", raw.sample_rate, {4000, 384000, "from 4000 to 384000 Hz"},
+                                       "Headerless little-endian PCM at this rate; on a pipe it is live, so --causal")
+                                ->type_name("HZ");
+  add_number(command, "--channels", raw.channels, {1, 64, "from 1 to 64"}, "Of raw PCM (default: 1)")->needs(rate);
+  const std::map<std::string, std::string> encodings{
+      {"s16", "s16le"}, {"s24", "s24le"}, {"s32", "s32le"}, {"f32", "f32le"}};
   add_choice(command, "--encoding", raw.encoding, encodings, "Of raw PCM (default: s16)")->needs(rate);
 }
 
-CLI::App* add_denoise(CLI::App& app, DenoiseArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("denoise", "Remove noise from speech");
-  DenoiserOptions& options = arguments.options;
-  add_path(command, "IN", arguments.input, "A file, a folder, or - for WAV on standard input")->required();
-  add_path(command, "OUT", arguments.output, "Likewise; a file's extension chooses its format")->required();
-  add_choice(command, "--method", options.method, method_names, "The default, or a method from one of the papers");
-  command.add_option("--max-attenuation", options.max_attenuation_db, "Turn noise down by at most this (default: 25)")
-      ->check(within(0, unlimited, "0 dB or more"))
+void add_method_options(CLI::App& command, DenoiseSettings& settings) {
+  DenoiserOptions& options = settings.options;
+  add_choice(command, "--method", options.method, method_names,
+             "For speech: default, or statistical for the least CPU. For music: steady. The others are the papers'");
+  add_number(command, "--max-attenuation", options.max_attenuation_db, {0, unlimited, "0 dB or more"},
+             "Turn noise down by at most this (default: " + fixed(default_attenuation_db(Method::standard), 0) + ")")
       ->type_name("DB");
   command.add_flag("--causal", options.causal, "Do not look ahead: give what a live stream would");
   command.add_flag("--low-latency", options.low_latency, "Use the windows that delay a live stream by 10 ms, not 32");
   command.add_flag("--link-channels", options.link_channels,
                    "One gain for all channels, so a stereo image holds still");
-  add_path(command, "--noise", arguments.noise, "A recording of the noise alone, to start from");
-  const auto set_range = [&arguments](const std::pair<double, double>& range) {
-    if (range.second <= range.first) throw CLI::ValidationError("--noise-range", "the end must come after the start");
-    arguments.noise_range = TimeRange{range.first, range.second};
+  add_path(command, "--noise", settings.noise,
+           "A recording of the noise alone: steady holds it, the others start from it");
+  const auto set_range = [&settings](const std::string& text) {
+    settings.noise_range = time_range_from("--noise-range", text);
   };
   command
-      .add_option_function<std::pair<double, double>>("--noise-range", set_range,
-                                                      "The seconds of IN, or of --noise, that hold noise alone")
-      ->delimiter(':')
-      ->check(within(0, 1e9, "seconds, from 0 to 1e9"))
+      .add_option_function<std::string>(
+          "--noise-range", set_range,
+          "The part of IN, or of --noise, that is noise alone: 2:4.5 in seconds, or 1:02-1:05")
       ->type_name("START:END");
+}
+
+void add_output_options(CLI::App& command, DenoiseArguments& arguments) {
+  const auto set_extension = [&arguments](const std::string& text) {
+    arguments.extension = (text.starts_with('.') ? "" : ".") + as_typed(text);
+    const Container* const container = container_named_by("output" + arguments.extension);
+    if (container == nullptr || container->muxer == nullptr || text.find('/') != std::string::npos) {
+      throw CLI::ValidationError("--to",
+                                 "must be an extension such as wav, flac, opus, mp3 or m4a, not " + as_typed(text));
+    }
+  };
+  command
+      .add_option_function<std::string>("--to", set_extension,
+                                        "The format of a folder's outputs (default: each input's)")
+      ->type_name("EXT");
+  add_number(command, "--bitrate", arguments.settings.kilobits_per_second, {6, 1536, "from 6 to 1536 kbit/s", "k"},
+             "Of lossy output (default: the input's)")
+      ->type_name("KBIT/S");
   add_path(command, "--residual", arguments.residual, "Also write what was removed");
   add_path(command, "--plot", arguments.plot, "Also write an SVG of the spectrograms before and after");
-  add_raw_options(command, arguments.raw);
-  command.add_flag("-f,--force", arguments.force, "Replace outputs that exist; without it, a folder's are skipped");
+  command.add_flag("-f,--force", arguments.settings.force,
+                   "Replace outputs that exist; without it, a folder's finished ones are skipped");
+}
+
+/// The last path is OUT. If it is the only one, standard input lists the inputs.
+void take_output_from_paths(DenoiseArguments& arguments) {
+  arguments.output = arguments.inputs.back();
+  arguments.inputs.pop_back();
+  if (!arguments.inputs.empty() || !arguments.list.empty()) return;
+  std::error_code missing;
+  const bool may_be_folder =
+      std::filesystem::is_directory(arguments.output, missing) || !arguments.output.has_extension();
+  struct stat input{};
+  const bool has_list = ::fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode);
+  if (!may_be_folder || !has_list || is_standard_stream(arguments.output)) throw CLI::RequiredError("OUT");
+  arguments.list = "-";
+}
+
+CLI::App* add_denoise(CLI::App& app, DenoiseArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("denoise", "Remove noise from speech");
+  add_paths(command, "PATHS", arguments.inputs,
+            "IN... OUT: files, folders, or - for a pipe. A file's extension chooses its format. With OUT alone, "
+            "standard input lists the files")
+      ->required();
+  add_path(command, "--files-from", arguments.list, "A list with one path a line, or - for standard input");
+  add_method_options(command, arguments.settings);
+  add_output_options(command, arguments);
+  add_raw_options(command, arguments.settings.raw);
   add_batch_options(command, arguments.jobs, arguments.quiet);
+  command.callback([&arguments] { take_output_from_paths(arguments); });
   command.footer(R"(Examples:
-  quell denoise talk.wav clean.flac --plot talk.svg
-  quell denoise in/ out/ --jobs 4
-  ffmpeg -i talk.m4a -f wav - | quell denoise - - | ffmpeg -i - clean.m4a
+  quell denoise talk.m4a clean.flac --plot talk.svg
+  quell denoise interview.mp4 clean.mp4
+  quell denoise in/ out/ --to opus --jobs 4
+  quell denoise song.wav clean.wav --method steady --noise-range 3:41-3:44
+  find corpus -name '*.flac' | quell denoise out/
   arecord -t raw -f S16_LE -r 48000 | quell denoise - - --raw 48000 --low-latency | aplay -f S16_LE -r 48000)");
   return &command;
 }
 
 CLI::App* add_snr(CLI::App& app, SnrArguments& arguments) {
   CLI::App& command = *app.add_subcommand("snr", "Measure the SNR of speech, with no clean reference");
-  const auto set_inputs = [&arguments](const std::vector<std::string>& paths) {
-    arguments.inputs = {paths.begin(), paths.end()};
-  };
-  command
-      .add_option_function<std::vector<std::string>>(
-          "FILES", set_inputs, "Files, folders, or - for WAV on standard input. With none, standard input lists them")
-      ->type_name("PATH");
+  add_paths(command, "FILES", arguments.inputs,
+            "Files, folders, or - for audio on a pipe. With none, standard input lists them");
   add_path(command, "--files-from", arguments.list, "A list with one path a line, or - for standard input");
   add_choice(command, "--method", arguments.method, snr_method_names, "The default, or a mode of the GMM paper");
   add_format(command, arguments.format);
-  command.add_option("--window", arguments.window_s, "A timeline: one row for every so many seconds")
-      ->check(within(1, 1e6, "from 1 to 1000000 seconds"))
+  add_number(command, "--window", arguments.window_s, {1, 1e6, "from 1 to 1000000 seconds"},
+             "A timeline: one row for every so many seconds")
       ->type_name("SECONDS");
+  command.add_flag("--segments", arguments.segments, "In place of the measures, one row for each stretch of speech")
+      ->excludes("--window");
   add_path(command, "--plot", arguments.plot,
            "Also write an SVG: one file's levels and timeline, or many files' distribution");
   command.add_flag("-f,--force", arguments.force, "Replace the plot if it exists");
   add_batch_options(command, arguments.jobs, arguments.quiet);
   command.footer(R"(Examples:
   quell snr talk.wav --window 10 --plot talk.svg
+  quell snr talk.wav --segments --format csv
   quell snr corpus/ --format csv > snr.csv
   find corpus -name '*.flac' | quell snr --format json)");
   return &command;
@@ -137,9 +147,9 @@ CLI::App* add_mix(CLI::App& app, MixArguments& arguments) {
   add_path(command, "SPEECH", arguments.speech, "Keeps its level")->required();
   add_path(command, "NOISE", arguments.noise, "Repeated or cut to the speech's length")->required();
   add_path(command, "OUT", arguments.output, "The mixture")->required();
-  command.add_option("--snr", arguments.snr_db, "Speech power over noise power, over the whole length")
+  add_number(command, "--snr", arguments.snr_db, {-100, 100, "from -100 to 100 dB"},
+             "Speech power over noise power, over the whole length")
       ->required()
-      ->check(within(-100, 100, "from -100 to 100 dB"))
       ->type_name("DB");
   command.add_flag("-f,--force", arguments.force, "Replace OUT if it exists");
   command.footer("Example:\n  quell mix clean.wav street.wav noisy.wav --snr 5");
@@ -173,7 +183,8 @@ Exit status: 0 if all went well, 1 if any file failed, 2 if the command line is 
   const CLI::App* const mix_command = add_mix(app, mix);
   add_score(app, score);
   try {
-    app.parse(argc, argv);
+    std::vector<std::string> arguments = shielded_arguments(argc, argv);
+    app.parse(arguments);
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
@@ -181,7 +192,8 @@ Exit status: 0 if all went well, 1 if any file failed, 2 if the command line is 
   }
   if (app.get_subcommands().empty()) throw UsageError("name a command: denoise, snr, mix or score; see --help");
 
-  remove_pending_files_on_signal();
+  av::silence_log();
+  clean_up_on_signals();
   return denoise_command->parsed() ? run_denoise(denoise)
          : snr_command->parsed()   ? run_snr(snr)
          : mix_command->parsed()   ? run_mix(mix)
@@ -195,6 +207,9 @@ int main(int argc, char** argv) {
   using namespace quell::cli;
   try {
     return run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "quell: out of memory; with several files, try fewer --jobs\n";
+    return exit_failure;
   } catch (const std::exception& error) {
     std::cerr << "quell: " << printable(error.what()) << '\n';
     return dynamic_cast<const UsageError*>(&error) != nullptr ? exit_usage : exit_failure;

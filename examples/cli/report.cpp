@@ -14,6 +14,7 @@ namespace {
 std::string text_of(const Cell& cell, int decimals) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   if (const auto* number = std::get_if<double>(&cell)) return fixed(*number, decimals);
+  if (const auto* number = std::get_if<SmallNumber>(&cell)) return fixed(number->value, 6);
   if (const auto* count = std::get_if<int>(&cell)) return std::to_string(*count);
   return {};
 }
@@ -39,11 +40,18 @@ Report::Report(std::ostream& out, ReportFormat format, std::vector<std::string> 
   if (format_ == ReportFormat::json) {
     out_ << '[';
   } else {
-    add({columns_.begin(), columns_.end()});
+    add_cells({columns_.begin(), columns_.end()});
   }
 }
 
-void Report::add(const std::vector<Cell>& row) {
+void Report::add(const Row& row) {
+  std::vector<Cell> cells;
+  cells.reserve(columns_.size());
+  for (const std::string& column : columns_) cells.push_back(row.contains(column) ? row.at(column) : Cell());
+  add_cells(cells);
+}
+
+void Report::add_cells(const std::vector<Cell>& row) {
   if (format_ == ReportFormat::table) add_to_table(row);
   if (format_ == ReportFormat::csv) add_to_csv(row);
   if (format_ == ReportFormat::json) add_to_json(row);
@@ -81,6 +89,7 @@ void Report::add_to_json(const std::vector<Cell>& row) {
     auto& value = object[columns_[i]];
     if (const auto* text = std::get_if<std::string>(&row[i])) value = *text;
     if (const auto* number = std::get_if<double>(&row[i])) value = std::round(*number * 1000) / 1000;
+    if (const auto* number = std::get_if<SmallNumber>(&row[i])) value = std::round(number->value * 1e6) / 1e6;
     if (const auto* count = std::get_if<int>(&row[i])) value = *count;
   }
   out_ << (empty_ ? "\n  " : ",\n  ") << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

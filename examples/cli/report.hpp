@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -10,7 +11,14 @@ namespace quell::cli {
 
 enum class ReportFormat { table, csv, json };
 
-using Cell = std::variant<std::monostate, int, double, std::string>;
+/// One that gets six decimals, since the usual two or three would show it as 0.
+struct SmallNumber {
+  double value;
+};
+
+using Cell = std::variant<std::monostate, int, double, SmallNumber, std::string>;
+/// By column. A column that it lacks is empty, and a cell with no column is not shown.
+using Row = std::map<std::string, Cell>;
 
 inline Cell cell_of(const std::optional<double>& value) { return value ? Cell(*value) : Cell(); }
 
@@ -23,11 +31,12 @@ class Report {
  public:
   Report(std::ostream& out, ReportFormat format, std::vector<std::string> columns);
 
-  void add(const std::vector<Cell>& row);
+  void add(const Row& row);
   /// Throws if anything could not be written.
   void finish();
 
  private:
+  void add_cells(const std::vector<Cell>& row);
   void add_to_table(const std::vector<Cell>& row);
   void add_to_csv(const std::vector<Cell>& row);
   void add_to_json(const std::vector<Cell>& row);

@@ -1,4 +1,5 @@
 import os
+import pathlib
 import subprocess
 
 import numpy as np
@@ -18,10 +19,11 @@ def quell():
 
     def run(*arguments, status=0, **options):
         options.setdefault("stdout", subprocess.PIPE)
+        options.setdefault("timeout", 120)
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
         result = subprocess.run([os.environ["QUELL"], *map(str, arguments)], stderr=subprocess.PIPE, **options)
-        assert result.returncode == status, result.stderr
+        assert status in (result.returncode, None), result.stderr
         return result
 
     return run
@@ -33,12 +35,13 @@ def refused(quell):
 
     def run(*arguments, words, status=1, **options):
         def contents():
-            return {entry.name: entry.is_file() and open(entry, "rb").read() for entry in os.scandir()}
+            return {path: path.is_file() and path.read_bytes() for path in pathlib.Path().rglob("*")}
 
         before = contents()
         [line] = quell(*arguments, status=status, **options).stderr.decode().splitlines()
         assert all(word in line for word in words), line
         assert contents() == before
+        return line
 
     return run
 

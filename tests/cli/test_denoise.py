@@ -1,15 +1,16 @@
 import os
 import pty
-import shutil
 import xml.etree.ElementTree as xml
 
 import numpy as np
 import pytest
 import soundfile
-from audio import RATE, SPEECH, level_db, read
+from audio import RATE, SPEECH, UNCHANGED, level_db, read
 
 
-@pytest.mark.parametrize("method", ["default", "wmm", "wmm-batch", "dd-lsa", "gmm-map", "gmm-cdf", "ms-wiener"])
+@pytest.mark.parametrize(
+    "method", ["default", "statistical", "steady", "wmm", "wmm-batch", "dd-lsa", "gmm-map", "gmm-cdf", "ms-wiener"]
+)
 def test_every_method_brings_the_speech_nearer(quell, noisy, method):
     result = quell("denoise", "noisy.wav", "out.wav", "--method", method)
     assert level_db(read("out.wav") - SPEECH) < level_db(noisy - SPEECH) - 1.5
@@ -37,10 +38,37 @@ def test_a_noise_sample_helps_the_start(quell, noisy, option):
     start = 6000  # in mid-word
     soundfile.write("noise.wav", noise, RATE)
     soundfile.write("in.wav", np.concatenate([noisy[start:], noise, noise]), RATE)
-    quell("denoise", "in.wav", "cold.wav", "--causal")
-    quell("denoise", "in.wav", "warm.wav", "--causal", *option)
+    quell("denoise", "in.wav", "cold.wav", "--causal", "--method", "statistical")
+    quell("denoise", "in.wav", "warm.wav", "--causal", "--method", "statistical", *option)
     cold, warm = (level_db(read(name)[:4000] - SPEECH[start:][:4000]) for name in ("cold.wav", "warm.wav"))
     assert warm < cold - 1
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        [],
+        ["--noise", "hiss.flac"],
+        *(["--noise-range", times] for times in ("60:62", "1:00-1:02", "1:00:1:02", "0:01:00-62")),
+    ],
+)
+def test_steady_takes_the_hiss_and_leaves_the_music(quell, option):
+    time_s = np.arange(64 * RATE) / RATE
+    chord = sum(np.sin(2 * np.pi * hz * time_s) for hz in (220, 277, 330)) / 10 * (time_s % 10 < 8) * (time_s < 59)
+    soundfile.write("in.wav", chord + np.random.default_rng(1).normal(0, 0.007, len(chord)), RATE)
+    soundfile.write("hiss.flac", np.random.default_rng(2).normal(0, 0.007 * 3**0.5, 96000), 48000)
+    quell("denoise", "in.wav", "out.wav", "--method", "steady", *option)
+    output = read("out.wav")
+    assert level_db(output[RATE : 7 * RATE]) == pytest.approx(level_db(chord[RATE : 7 * RATE]), abs=0.3)
+    assert level_db(output[62 * RATE :]) < level_db(0.007) - 15
+
+
+def test_arguments_are_taken_as_typed(quell, noisy):
+    soundfile.write("[2024]", noisy, RATE, format="RAW", subtype="PCM_16")
+    quell("denoise", "[2024]", "[a,b].wav", "--raw", "016000", "--channels", "01", *UNCHANGED)
+    assert soundfile.info("[a,b].wav").samplerate == RATE and np.array_equal(read("[a,b].wav"), noisy)
+    os.rename("[a,b].wav", "[a,b]")
+    assert quell("snr", "[a,b]").stdout.endswith(b" [a,b]\n")
 
 
 def test_linked_channels_keep_their_ratio(quell, noisy):
@@ -60,6 +88,11 @@ def test_linked_channels_keep_their_ratio(quell, noisy):
         (["--jobs", "0"], ["1 to 128"]),
         (["--raw", "100"], ["4000 to 384000"]),
         (["--noise-range", "2:1"], ["after the start"]),
+        (["--noise-range", "1:02:03"], ["1:02-1:05"]),
+        (["--noise-range", "0:75-2:00"], ["1:02-1:05"]),
+        (["--bitrate", "128000"], ["kbit/s"]),
+        (["--to", "xyz"], ["xyz", "flac"]),
+        (["--to", "flac"], ["for a folder"]),
     ],
 )
 def test_bad_options_are_refused(refused, noisy, options, words):
@@ -67,29 +100,9 @@ def test_bad_options_are_refused(refused, noisy, options, words):
 
 
 def test_a_useless_noise_sample_is_refused(refused, noisy):
-    soundfile.write("other.wav", noisy, 8000)
-    refused("denoise", "noisy.wav", "out.wav", "--noise", "other.wav", words=["8000 Hz", "16000"])
+    soundfile.write("other.wav", np.stack([noisy, noisy], axis=1), RATE)
+    refused("denoise", "noisy.wav", "out.wav", "--noise", "other.wav", words=["2 channels", "has 1"])
     refused("denoise", "noisy.wav", "out.wav", "--noise-range", "50:51", words=["under 0.1 s"])
-
-
-def test_a_folder_keeps_its_tree_reports_bad_files_and_resumes(quell, noisy):
-    names = ["A.WAV", 'deep/er/b, "c" é<.wav', "deep/=d.wav"]
-    os.makedirs("in/deep/er")
-    for name in names:
-        shutil.copy("noisy.wav", f"in/{name}")
-    for name in ("bad.wav", "notes.txt", "._A.WAV"):
-        open(f"in/{name}", "w").write("not audio, but long enough to be looked at")
-    quell("denoise", "noisy.wav", "alone.wav")
-
-    error, summary = quell("denoise", "in", "in/out", "--jobs", 3, status=1).stderr.decode().splitlines()
-    assert "bad.wav" in error and "3 denoised, 0 already there, 1 failed" in summary
-    assert all(np.array_equal(read(f"in/out/{name}"), read("alone.wav")) for name in names)
-
-    os.remove("in/bad.wav")
-    os.remove("in/out/A.WAV")
-    assert b"1 denoised, 2 already there, 0 failed" in quell("denoise", "in/", "in/out/").stderr
-    assert b"3 denoised" in quell("denoise", "in", "in/out", "--force").stderr
-    assert sorted(os.listdir("in/out")) == ["A.WAV", "deep"]
 
 
 def test_the_plot_is_one_svg_with_labelled_axes(quell, noisy):

@@ -42,13 +42,13 @@ def test_one_bad_file_among_many_and_the_order_is_fixed(quell, noisy):
     assert serial == parallel
     assert [row["file"] for row in serial] == [f"corpus/{i:02}.wav" for i in range(40)]
     assert [(row["file"], row["error"]) for row in serial if row["status"] == "unreadable"] == [
-        ("corpus/17.wav", "Format not recognised.")
+        ("corpus/17.wav", "its format is not recognised as audio or video")
     ]
 
 
 @pytest.mark.parametrize("arguments", [[], ["--files-from", "-"]])
 def test_a_list_as_windows_saves_it(quell, refused, noisy, arguments):
-    listed = rows(quell, "snr", *arguments, input="noisy.wav \r\n\r\n\r./noisy.wav".encode("utf-8-sig"))
+    listed = rows(quell, "snr", *arguments, input='noisy.wav \r\n\r\n\r"./noisy.wav"'.encode("utf-8-sig"))
     assert [(row["file"], row["status"]) for row in listed] == [("noisy.wav", "ok"), ("./noisy.wav", "ok")]
     refused("snr", *arguments, input="noisy.wav\n".encode("utf-16"), words=["UTF-16"])
 
@@ -66,7 +66,9 @@ def test_names_stay_text(quell, noisy):
     assert [row["file"] for row in table] == ["'" + names[0], names[1]]
     assert len(quell("snr", *names).stdout.splitlines()) == 3
     quell("snr", names[0], "--plot", "one.svg")
-    assert {names[0], "Level (dBFS)", "SNR (dB)", "noisy speech"} <= {n.text for n in xml.parse("one.svg").getroot()}
+    assert {names[0], "Level (dBFS)", "SNR (dB)", "noise"} <= {n.text for n in xml.parse("one.svg").getroot()}
+    quell("snr", names[0], "--plot", "gmm.svg", "--method", "gmm-easy")
+    assert {names[0], "noisy speech"} <= {n.text for n in xml.parse("gmm.svg").getroot()}
     quell("snr", *names, "--plot", "all.svg")
     assert "2 measurements; 0 more have no SNR" in {node.text for node in xml.parse("all.svg").getroot()}
 

@@ -3,11 +3,12 @@
 // Each command takes its parsed arguments and returns the exit status.
 
 #include <optional>
-#include <quell/blind_snr/estimate.hpp>
-#include <quell/methods/layout.hpp>
+#include <quell/options.hpp>
+#include <string>
 #include <vector>
 
-#include "files/audio_reader.hpp"
+#include "failure.hpp"
+#include "files/raw_format.hpp"
 #include "report.hpp"
 
 namespace quell::cli {
@@ -17,18 +18,27 @@ struct TimeRange {
   double end_s;
 };
 
-struct DenoiseArguments {
-  Path input;
-  Path output;
-  Path noise;
-  Path residual;
-  Path plot;
+/// What holds for every file.
+struct DenoiseSettings {
   /// Each file supplies its own rate and channels.
   DenoiserOptions options{.sample_rate = 0};
+  Path noise;
   std::optional<TimeRange> noise_range;
   RawFormat raw;
-  int jobs = 1;
+  int kilobits_per_second = 0;
   bool force = false;
+};
+
+struct DenoiseArguments {
+  std::vector<Path> inputs;
+  Path list;
+  Path output;
+  Path residual;
+  Path plot;
+  /// Of the outputs in a folder, with its dot. If empty, each keeps its input's.
+  std::string extension;
+  DenoiseSettings settings;
+  int jobs = 1;
   bool quiet = false;
 };
 
@@ -39,6 +49,7 @@ struct SnrArguments {
   SnrMethod method = SnrMethod::standard;
   ReportFormat format = ReportFormat::table;
   std::optional<double> window_s;
+  bool segments = false;
   int jobs = 1;
   bool force = false;
   bool quiet = false;

@@ -1,55 +1,27 @@
-#include "commands/denoise_file.hpp"
-#include "files/audio_format.hpp"
+#include <array>
+
+#include "commands/denoise_plan.hpp"
 #include "files/file_list.hpp"
-#include "files/pending_file.hpp"
+#include "files/provenance.hpp"
+#include "files/signals.hpp"
 #include "jobs.hpp"
 
 namespace quell::cli {
 namespace {
 
-struct Outcome {
-  double seconds = 0;
-  bool skipped = false;
-  bool failed = false;
-};
+namespace fs = std::filesystem;
 
-void require_distinct_paths(const DenoiseArguments& arguments) {
-  const std::vector<Path> paths{arguments.input, arguments.noise, arguments.output, arguments.residual, arguments.plot};
+void require_distinct_paths(const DenoisePaths& paths, const DenoiseSettings& settings) {
+  const std::vector<Path> all{paths.input, settings.noise, paths.output, paths.residual, paths.plot};
   constexpr std::size_t first_output = 2;
-  for (std::size_t written = first_output; written < paths.size(); ++written) {
+  for (std::size_t written = first_output; written < all.size(); ++written) {
     for (std::size_t other = 0; other < written; ++other) {
-      if (paths[written].empty() || paths[other].empty()) continue;
-      const bool clash =
-          same_file(paths[written], paths[other]) || (other >= first_output && paths[written] == paths[other]);
+      if (all[written].empty() || all[other].empty()) continue;
+      const bool clash = same_file(all[written], all[other]) || (other >= first_output && all[written] == all[other]);
       if (!clash) continue;
-      if (written != first_output || other != 0) throw FileError(paths[written], "is named twice");
-      if (!arguments.force) throw FileError(paths[written], "is the input; add --force to replace it");
+      if (written != first_output || other != 0) throw FileError(all[written], "is named twice");
+      if (!settings.force) throw FileError(all[written], "is the input; add --force to replace it");
     }
-  }
-}
-
-/// The arguments for one file of a folder, in which every output is a folder too.
-DenoiseArguments for_file_in_folder(DenoiseArguments arguments, const Path& file) {
-  const Path relative = file.lexically_relative(arguments.input);
-  arguments.input = file;
-  for (Path* const output : {&arguments.output, &arguments.residual, &arguments.plot}) {
-    if (output->empty()) continue;
-    *output /= relative;
-    std::filesystem::create_directories(output->parent_path());
-  }
-  if (!arguments.plot.empty()) arguments.plot += ".svg";
-  return arguments;
-}
-
-Outcome denoise_in_folder(const DenoiseArguments& folder, const Path& file, Progress& progress) {
-  Progress::File file_progress(progress);
-  try {
-    DenoiseArguments arguments = for_file_in_folder(folder, file);
-    if (!arguments.force && std::filesystem::is_regular_file(arguments.output)) return {.skipped = true};
-    return {.seconds = denoise_file(arguments, file_progress)};
-  } catch (const std::exception& error) {
-    progress.say(error.what());
-    return {.failed = true};
   }
 }
 
@@ -57,52 +29,120 @@ std::string audio_in_time(double seconds, const Progress& progress) {
   return fixed(seconds, 1) + " s of audio in " + fixed(progress.elapsed_s(), 2) + " s";
 }
 
-int denoise_folder(const DenoiseArguments& arguments) {
-  if (is_standard_stream(arguments.output) ||
-      (std::filesystem::exists(arguments.output) && !is_folder(arguments.output))) {
-    throw FileError(arguments.output, "must be a folder, since the input is one");
+int denoise_one(const DenoiseArguments& arguments) {
+  DenoisePaths paths{arguments.inputs.front(), arguments.output, arguments.residual, arguments.plot};
+  if (is_folder(paths.output) && !is_standard_stream(paths.input)) {
+    paths.output = output_in(paths.output, paths.input.filename(), arguments);
+  } else if (!arguments.extension.empty()) {
+    throw UsageError("--to is for a folder; a file's own extension chooses its format");
   }
-  std::vector<Path> files = audio_files_in(arguments.input, {arguments.output, arguments.residual});
-  if (files.empty()) throw FileError(arguments.input, "holds no audio files");
+  require_distinct_paths(paths, arguments.settings);
 
-  Progress progress(files.size(), arguments.quiet);
+  const bool is_filter = is_standard_stream(paths.output);
+  Progress progress(1, arguments.quiet || is_filter);
+  DenoisedFile result = [&] {
+    Progress::File file_progress(progress);
+    return denoise_file(paths, arguments.settings, file_progress);
+  }();
+  if (!is_filter) {
+    result.notes.insert(result.notes.begin(),
+                        {"wrote " + result.output.string(), audio_in_time(result.seconds, progress)});
+  }
+  if (interrupted()) result.notes.emplace_back("stopped by Ctrl-C");
+  if (!arguments.quiet && !result.notes.empty()) progress.say(joined(result.notes, "; "));
+  return exit_ok;
+}
+
+struct Outcome {
+  enum Kind { denoised, already_there, there_unchecked, failed, kinds } kind;
   double seconds = 0;
-  std::size_t skipped = 0;
-  std::size_t failed = 0;
+  std::string message{};
+};
+
+/// For an output that exists and may not be replaced.
+Outcome::Kind judge_old_output(const DenoisePaths& paths, const DenoiseSettings& settings) {
+  const Provenance provenance = provenance_of(paths.output, recipe_of(paths, settings));
+  if (provenance == Provenance::same_recipe) return Outcome::already_there;
+  const bool looks_done =
+      fs::file_size(paths.output) > 0 && fs::last_write_time(paths.output) >= fs::last_write_time(paths.input);
+  if (provenance == Provenance::unknowable && looks_done) return Outcome::there_unchecked;
+  throw FileError(paths.output,
+                  "exists, but was not made from this input with these options; add --force to replace it");
+}
+
+Outcome run_job(const DenoiseJob& job, const DenoiseArguments& arguments, Progress& progress) {
+  Progress::File file_progress(progress);
+  const DenoisePaths& paths = job.paths;
+  if (!job.refusal.empty()) return {.kind = Outcome::failed, .message = job.refusal};
+  try {
+    if (!arguments.settings.force && fs::is_regular_file(paths.output))
+      return {judge_old_output(paths, arguments.settings)};
+    for (const Path* const output : {&paths.output, &paths.residual, &paths.plot}) {
+      if (!output->empty()) fs::create_directories(output->parent_path());
+    }
+    const DenoisedFile result = denoise_file(paths, arguments.settings, file_progress);
+    const bool says = !arguments.quiet && !result.notes.empty();
+    return {Outcome::denoised, result.seconds, says ? result.output.string() + ": " + joined(result.notes, "; ") : ""};
+  } catch (const std::bad_alloc&) {
+    throw;  // which is no fault of this file's
+  } catch (const std::exception& error) {
+    return {.kind = Outcome::failed, .message = error.what()};
+  }
+}
+
+int denoise_many(const DenoiseArguments& arguments) {
+  if (is_standard_stream(arguments.output) || (fs::exists(arguments.output) && !is_folder(arguments.output))) {
+    throw FileError(arguments.output, "must be a folder, since the input is a folder or a list of files");
+  }
+  for (const Path& input : arguments.inputs) {
+    if (is_folder(input))
+      require_distinct_paths({input, arguments.extension.empty() ? arguments.output : Path(), arguments.residual, {}},
+                             arguments.settings);
+  }
+  const DenoisePlan plan = plan_denoising(arguments);
+  // A filter that passes nothing leaves an empty list, which is no fault.
+  if (plan.jobs.empty() && plan.remarks.empty() && arguments.list.empty()) {
+    throw FileError(arguments.inputs.front(), "holds no audio files");
+  }
+
+  Progress progress(plan.jobs.size(), arguments.quiet);
+  for (const std::string& remark : plan.remarks) {
+    if (!arguments.quiet) progress.say(remark);
+  }
+  double seconds = 0;
+  std::array<std::size_t, Outcome::kinds> counts{};
   run_in_order(
-      files.size(), arguments.jobs, [&](std::size_t i) { return denoise_in_folder(arguments, files[i], progress); },
+      plan.jobs.size(), arguments.jobs, [&](std::size_t i) { return run_job(plan.jobs[i], arguments, progress); },
       [&](const Outcome& outcome) {
         seconds += outcome.seconds;
-        skipped += outcome.skipped ? 1 : 0;
-        failed += outcome.failed ? 1 : 0;
+        ++counts[outcome.kind];
+        if (!outcome.message.empty()) progress.say(outcome.message);
       });
-  if (!arguments.quiet) {
-    progress.say(std::to_string(files.size() - skipped - failed) + " denoised, " + std::to_string(skipped) +
-                 " already there, " + std::to_string(failed) + " failed; " + audio_in_time(seconds, progress));
-  }
-  return failed > 0 ? exit_failure : exit_ok;
+
+  const std::size_t unchecked = counts[Outcome::there_unchecked];
+  const std::size_t others = plan.others + plan.remarks.size();
+  std::vector<std::string> summary{std::to_string(counts[Outcome::denoised]) + " denoised",
+                                   std::to_string(counts[Outcome::already_there] + unchecked) + " already there",
+                                   std::to_string(counts[Outcome::failed]) + " failed"};
+  if (unchecked > 0) summary[1] += " (this file system cannot record with which options)";
+  if (others > 0)
+    summary.push_back(std::to_string(others) + (others == 1 ? " other file" : " other files") + " left alone");
+  if (!arguments.quiet) progress.say(joined(summary, ", ") + "; " + audio_in_time(seconds, progress));
+  return counts[Outcome::failed] > 0 ? exit_failure : exit_ok;
 }
 
 }  // namespace
 
 int run_denoise(const DenoiseArguments& arguments) {
-  if (arguments.options.method == Method::wmm_batch && arguments.options.causal) {
+  const DenoiserOptions& options = arguments.settings.options;
+  if (options.method == Method::wmm_batch && options.causal) {
     throw UsageError("wmm-batch needs the whole recording, so it cannot be --causal; use wmm");
   }
-  DenoiseArguments resolved = arguments;
-  const bool into_folder = is_folder(arguments.output) && !is_folder(arguments.input);
-  if (into_folder && !is_standard_stream(arguments.input)) resolved.output /= arguments.input.filename();
-  require_distinct_paths(resolved);
-  if (is_folder(resolved.input)) return denoise_folder(resolved);
-
-  const bool quiet = arguments.quiet || is_standard_stream(arguments.output);
-  Progress progress(1, quiet);
-  const double seconds = [&] {
-    Progress::File file_progress(progress);
-    return denoise_file(resolved, file_progress);
-  }();
-  if (!quiet) progress.say("wrote " + resolved.output.string() + "; " + audio_in_time(seconds, progress));
-  return exit_ok;
+  const bool into_new_folder = !arguments.output.has_filename() && !is_folder(arguments.output);
+  const bool is_one = arguments.inputs.size() == 1 && arguments.list.empty() && !is_folder(arguments.inputs.front());
+  const int status = is_one && !into_new_folder ? denoise_one(arguments) : denoise_many(arguments);
+  pass_on_interrupt();
+  return status;
 }
 
 }  // namespace quell::cli

@@ -1,9 +1,12 @@
 #include "commands/denoise_file.hpp"
 
-#include <quell/recording.hpp>
+#include <cmath>
 
 #include "files/audio_writer.hpp"
+#include "files/provenance.hpp"
+#include "files/signals.hpp"
 #include "plots/spectrogram.hpp"
+#include "runtime/runtime.hpp"
 
 namespace quell::cli {
 namespace {
@@ -12,52 +15,48 @@ namespace {
 constexpr double longest_noise_s = 30;
 
 void require_second_pass(const AudioReader& input, const std::string& who) {
-  if (!input.can_reopen()) throw FileError(input.path(), who + " reads the input twice, so it must be a file");
+  if (!input.file().can_reopen()) throw FileError(input.path(), who + " reads the input twice, so it must be a file");
 }
 
-std::vector<float> read_noise(const DenoiseArguments& arguments, const AudioReader& input) {
-  if (arguments.noise.empty() && !arguments.noise_range) return {};
-  const bool from_input = arguments.noise.empty();
+void teach_noise(runtime::Recording& recording, const DenoiseSettings& settings, const AudioReader& input) {
+  const bool from_input = settings.noise.empty();
   if (from_input) require_second_pass(input, "--noise-range");
-  AudioReader reader(from_input ? input.path() : arguments.noise, from_input ? arguments.raw : RawFormat{});
+  AudioReader reader(from_input ? input.path() : settings.noise,
+                     {.raw = from_input ? settings.raw : RawFormat{}, .sample_rate = input.sample_rate()});
   require_compatible(input, reader);
 
-  const TimeRange range = arguments.noise_range.value_or(TimeRange{0, longest_noise_s});
+  const TimeRange range = settings.noise_range.value_or(TimeRange{0, longest_noise_s});
   const auto read_until = [&](double time_s) {
     const double frames = std::round((time_s - reader.seconds_read()) * reader.sample_rate());
-    return frames > 0 ? reader.read(static_cast<sf_count_t>(std::min(frames, 4096.0))) : std::span<const float>();
+    return frames > 0 ? reader.read(static_cast<int>(std::min(frames, 4096.0))) : std::span<const float>();
   };
   while (!read_until(range.start_s).empty()) continue;
-  std::vector<float> noise;
   const double end_s = std::min(range.end_s, range.start_s + longest_noise_s);
+  std::int64_t frames = 0;
+  bool has_sound = false;
   for (auto block = read_until(end_s); !block.empty(); block = read_until(end_s)) {
-    noise.insert(noise.end(), block.begin(), block.end());
+    frames += std::ssize(block) / reader.channels();
+    has_sound = has_sound || std::any_of(block.begin(), block.end(), [](float sample) { return sample != 0; });
+    recording.learn_noise(spread_to_channels(block, reader.channels(), input.channels()));
   }
-  const auto sound = std::count_if(noise.begin(), noise.end(), [](float sample) { return sample != 0; });
-  if (std::ssize(noise) < reader.sample_rate() / 10 * reader.channels() || sound == 0) {
+  if (frames < reader.sample_rate() / 10 || !has_sound) {
     throw FileError(reader.path(), "the noise sample holds under 0.1 s of sound");
   }
-  return spread_to_channels(noise, reader.channels(), input.channels());
 }
 
-Denoiser<float> make_denoiser(const DenoiseArguments& arguments, const DenoiserOptions& options,
-                              const AudioReader& input) {
-  if (options.method == Method::wmm_batch) require_second_pass(input, "wmm-batch");
-  if (options.causal || !fits_a_model(options.method) || !input.can_reopen()) return Denoiser<float>(options);
-  RecordingFit<float> fit(options);
-  AudioReader first_pass(input.path(), arguments.raw);
-  for (auto block = first_pass.read(); !block.empty(); block = first_pass.read()) fit.push(block);
-  return {options, fit};
+void make_first_pass(runtime::Recording& recording, const Path& input, const RawFormat& raw) {
+  AudioReader reader(input, {.raw = raw});
+  for (auto block = reader.read(); !block.empty(); block = reader.read()) recording.first_pass(block);
 }
 
 /// The output, and the optional residual and plot.
 class DenoiseOutputs {
  public:
-  DenoiseOutputs(const DenoiseArguments& arguments, const AudioReader& input)
-      : output_(arguments.output, input, arguments.force) {
-    if (!arguments.residual.empty()) residual_.emplace(arguments.residual, input, arguments.force);
-    if (arguments.plot.empty()) return;
-    plot_file_.emplace(arguments.plot, arguments.force);
+  DenoiseOutputs(const DenoisePaths& paths, const WriteOptions& options, AudioReader& input)
+      : output_(paths.output, input, options) {
+    if (!paths.residual.empty()) residual_.emplace(paths.residual, input, options);
+    if (paths.plot.empty()) return;
+    plot_file_.emplace(paths.plot, options.replace);
     plot_.emplace(input.path().filename().string(), input.sample_rate(), input.channels());
   }
 
@@ -65,20 +64,24 @@ class DenoiseOutputs {
     output_.write(output);
     if (plot_) plot_->push(input, output);
     if (!residual_) return;
-    removed_.assign(input.begin(), input.end());
-    removed_.resize(input.size() + max_lanes);
-    detail::screen_samples(removed_.data(), std::ssize(input));
-    for (std::size_t i = 0; i < input.size(); ++i) removed_[i] -= output[i];
-    residual_->write(std::span(removed_).first(input.size()));
+    removed_.resize(input.size());
+    std::transform(input.begin(), input.end(), output.begin(), removed_.begin(), std::minus());
+    residual_->write(removed_);
   }
 
-  void commit() {
-    output_.close();
+  DenoisedFile commit(const std::string& recipe) {
+    std::vector<std::string> notes = output_.close();
     if (residual_) residual_->close();
     if (plot_) plot_file_->write(plot_->svg());
-    if (plot_) plot_file_->commit();
-    if (residual_) residual_->commit();
-    output_.commit();  // last, because a resumed batch takes it as the sign that this file is done
+    record_recipe(output_.file(), recipe);
+    // The output comes last, because a resumed batch takes it as the sign that this file is done.
+    for (PendingFile* const file :
+         {plot_ ? &*plot_file_ : nullptr, residual_ ? &residual_->file() : nullptr, &output_.file()}) {
+      if (file == nullptr) continue;
+      if (interrupted()) file->step_aside(".interrupted");  // the old file may be what the pipe was reading
+      file->commit();
+    }
+    return {.output = output_.file().path(), .notes = std::move(notes)};
   }
 
  private:
@@ -91,27 +94,46 @@ class DenoiseOutputs {
 
 }  // namespace
 
-double denoise_file(const DenoiseArguments& arguments, Progress::File& progress) {
-  AudioReader input(arguments.input, arguments.raw);
-  DenoiserOptions options = arguments.options;
+std::string recipe_of(const DenoisePaths& paths, const DenoiseSettings& settings) {
+  const DenoiserOptions& options = settings.options;
+  const TimeRange range = settings.noise_range.value_or(TimeRange{0, 0});
+  const auto numbers = [](auto... values) { return ((' ' + std::to_string(values)) + ...); };
+  return QUELL_VERSION " " + version_of(paths.input) + ' ' +
+         (settings.noise.empty() ? "" : version_of(settings.noise)) +
+         numbers(static_cast<int>(options.method),
+                 options.max_attenuation_db.value_or(default_attenuation_db(options.method)), options.low_latency,
+                 options.link_channels, options.causal, range.start_s, range.end_s, settings.kilobits_per_second,
+                 paths.residual.empty(), paths.plot.empty(), settings.raw.sample_rate, settings.raw.channels) +
+         settings.raw.encoding;
+}
+
+DenoisedFile denoise_file(const DenoisePaths& paths, const DenoiseSettings& settings, Progress::File& progress) {
+  const std::string recipe = recipe_of(paths, settings);  // first, so that an input that changes meanwhile is stale
+  AudioReader input(paths.input, {.raw = settings.raw, .keep_other_streams = true});
+  const InputFile& file = input.file();
+  DenoiserOptions options = settings.options;
   options.sample_rate = input.sample_rate();
   options.channels = input.channels();
+  if (options.method == Method::wmm_batch) require_second_pass(input, "wmm-batch");
   // Raw samples on a pipe are taken to be live, and live audio cannot wait for a look ahead.
-  if (arguments.raw.sample_rate > 0 && !input.can_reopen()) options.causal = true;
-  const bool live = options.causal && input.info().seekable == 0;
+  if (settings.raw.sample_rate > 0 && !file.can_reopen()) options.causal = true;
 
-  DenoiseOutputs outputs(arguments, input);
-  RecordingDenoiser<float> recording(options, make_denoiser(arguments, options, input),
-                                     [&](auto before, auto after) { outputs.write(before, after); });
-  recording.learn_noise(read_noise(arguments, input));
-  const sf_count_t block_frames = live ? input.sample_rate() / 200 : 32768 / input.channels();
+  DenoiseOutputs outputs(paths, {.replace = settings.force, .bit_rate = 1000 * settings.kilobits_per_second}, input);
+  if (file.is_pipe() && !is_standard_stream(paths.output)) let_interrupt_end_input();
+  const auto recording =
+      runtime::make_recording(options, [&](auto before, auto after) { outputs.write(before, after); });
+  if (!settings.noise.empty() || settings.noise_range) teach_noise(*recording, settings, input);
+  if (recording->wants_first_pass() && file.can_reopen()) make_first_pass(*recording, paths.input, settings.raw);
+
+  const int block_frames = options.causal && file.is_pipe() ? input.sample_rate() / 200 : 32768 / input.channels();
   for (auto block = input.read(block_frames); !block.empty(); block = input.read(block_frames)) {
-    recording.push(block);
-    progress.reach(input.share_read());
+    recording->push(block);
+    progress.reach(file.share_read());
   }
-  recording.finish();
-  outputs.commit();
-  return input.seconds_read();
+  recording->finish();
+  DenoisedFile result = outputs.commit(recipe);
+  result.seconds = input.seconds_read();
+  return result;
 }
 
 }  // namespace quell::cli

@@ -1,11 +1,31 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "commands/commands.hpp"
 #include "progress.hpp"
 
 namespace quell::cli {
 
-/// Denoises the one file that the arguments name, and returns its length in seconds.
-double denoise_file(const DenoiseArguments& arguments, Progress::File& progress);
+/// One input, and what is made from it. The last two may be empty.
+struct DenoisePaths {
+  Path input;
+  Path output;
+  Path residual;
+  Path plot;
+};
+
+struct DenoisedFile {
+  Path output;
+  double seconds = 0;
+  /// The ways in which the output falls short of the input.
+  std::vector<std::string> notes{};
+};
+
+DenoisedFile denoise_file(const DenoisePaths& paths, const DenoiseSettings& settings, Progress::File& progress);
+
+/// All on which the output depends, as text.
+std::string recipe_of(const DenoisePaths& paths, const DenoiseSettings& settings);
 
 }  // namespace quell::cli

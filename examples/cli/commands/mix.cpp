@@ -1,5 +1,6 @@
 #include <cmath>
 #include <functional>
+#include <iostream>
 
 #include "commands/commands.hpp"
 #include "files/audio_writer.hpp"
@@ -10,23 +11,28 @@ namespace {
 using BlockPair = std::function<void(std::span<const float> speech, std::span<const float> noise)>;
 
 /// One pass over the speech, with the noise repeated to its length.
-void for_each_block(const MixArguments& arguments, const BlockPair& visit) {
-  AudioReader speech(arguments.speech);
+void for_each_block(AudioReader& speech, const MixArguments& arguments, const BlockPair& visit) {
   std::optional<AudioReader> noise(std::in_place, arguments.noise);
   require_compatible(speech, *noise);
   for (const AudioReader* const reader : {&speech, &*noise}) {
-    if (!reader->can_reopen()) throw FileError(reader->path(), "mix reads it more than once, so it must be a file");
+    if (!reader->file().can_reopen())
+      throw FileError(reader->path(), "mix reads it more than once, so it must be a file");
   }
   for (auto block = speech.read(); !block.empty(); block = speech.read()) {
     while (!block.empty()) {
-      const auto part =
-          spread_to_channels(noise->read(std::ssize(block) / speech.channels()), noise->channels(), speech.channels());
+      const auto part = spread_to_channels(noise->read(static_cast<int>(block.size()) / speech.channels()),
+                                           noise->channels(), speech.channels());
       if (part.empty() && noise->seconds_read() == 0) throw FileError(arguments.noise, "is empty");
       if (part.empty()) noise.emplace(arguments.noise);
       visit(block.first(part.size()), part);
       block = block.subspan(part.size());
     }
   }
+}
+
+void for_each_block(const MixArguments& arguments, const BlockPair& visit) {
+  AudioReader speech(arguments.speech);
+  for_each_block(speech, arguments, visit);
 }
 
 /// The mean square, less DC.
@@ -62,7 +68,7 @@ int run_mix(const MixArguments& arguments) {
     speech_power.add(speech);
     noise_power.add(noise);
   });
-  const double wanted_noise = speech_power.of(arguments.speech) / db_to_power(arguments.snr_db);
+  const double wanted_noise = speech_power.of(arguments.speech) / std::pow(10, arguments.snr_db / 10);
   const auto noise_gain = static_cast<float>(std::sqrt(wanted_noise / noise_power.of(arguments.noise)));
 
   std::vector<float> mixed;
@@ -77,13 +83,16 @@ int run_mix(const MixArguments& arguments) {
   });
 
   // Scaling the mixture down would be simpler, but the speech file would then no longer be its reference.
-  AudioWriter output(arguments.output, AudioReader(arguments.speech), arguments.force, clips);
+  AudioReader source(arguments.speech, {.keep_other_streams = true});
+  AudioWriter output(arguments.output, source, {.replace = arguments.force, .needs_headroom = clips});
   if (clips && !output.has_headroom()) {
     throw FileError(arguments.output, "the mixture would clip; write a .wav, which can hold floating point");
   }
-  for_each_block(arguments, [&](auto speech, auto noise) { output.write(mix(speech, noise)); });
-  output.close();
-  output.commit();
+  for_each_block(source, arguments, [&](auto speech, auto noise) { output.write(mix(speech, noise)); });
+  const std::vector<std::string> notes = output.close();
+  output.file().commit();
+  if (!notes.empty())
+    std::cerr << "quell: " << printable(arguments.output.string() + ": " + joined(notes, "; ")) << '\n';
   return exit_ok;
 }
 

@@ -4,6 +4,7 @@
 #include <quell/metrics/si_sdr.hpp>
 
 #include "commands/commands.hpp"
+#include "files/audio_reader.hpp"
 
 namespace quell::cli {
 
@@ -37,8 +38,10 @@ int run_score(const ScoreArguments& arguments) {
 
   Report report(std::cout, arguments.format, {"file", "channel", "si_sdr_db", "segmental_snr_db"});
   for (std::size_t c = 0; c < channels; ++c) {
-    report.add(
-        {arguments.processed.string(), static_cast<int>(c), cell_of(si_sdr[c].db()), cell_of(segmental_snr[c].db())});
+    report.add({{"file", arguments.processed.string()},
+                {"channel", static_cast<int>(c)},
+                {"si_sdr_db", cell_of(si_sdr[c].db())},
+                {"segmental_snr_db", cell_of(segmental_snr[c].db())}});
   }
   report.finish();
   return exit_ok;

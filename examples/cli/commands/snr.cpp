@@ -1,95 +1,12 @@
-#include <fstream>
 #include <iostream>
-#include <quell/snr_meter.hpp>
 
-#include "commands/commands.hpp"
-#include "files/audio_format.hpp"
+#include "commands/snr_file.hpp"
 #include "files/file_list.hpp"
 #include "files/pending_file.hpp"
 #include "jobs.hpp"
-#include "plots/snr_plots.hpp"
-#include "progress.hpp"
 
 namespace quell::cli {
 namespace {
-
-/// A meter for each channel, which starts afresh after every window.
-class WindowedMeters {
- public:
-  WindowedMeters(const AudioReader& input, int channels, SnrMethod method, std::optional<double> window_s)
-      : sample_rate_(input.sample_rate()),
-        stride_(input.channels()),
-        window_frames_(window_s ? std::llround(*window_s * sample_rate_) : SF_COUNT_MAX) {
-    for (int c = 0; c < channels; ++c) meters_.emplace_back(SnrMeterOptions{input.sample_rate(), method});
-  }
-
-  void push(std::span<const float> samples) {
-    while (!samples.empty()) {
-      const sf_count_t frames = std::min<sf_count_t>(std::ssize(samples) / stride_, window_frames_ - (end_ - start_));
-      const auto block = samples.first(static_cast<std::size_t>(frames * stride_));
-      for (std::size_t c = 0; c < meters_.size(); ++c) meters_[c].push(block.subspan(c), stride_);
-      samples = samples.subspan(block.size());
-      end_ += frames;
-      if (end_ - start_ == window_frames_) close_window();
-    }
-  }
-
-  std::vector<WindowEstimate> finish() {
-    if (end_ > start_ || estimates_.empty()) close_window();
-    return std::move(estimates_);
-  }
-
-  const SnrMeter<float>& first_meter() const { return meters_.front(); }
-
- private:
-  void close_window() {
-    int channel = 0;
-    for (SnrMeter<float>& meter : meters_) {
-      estimates_.push_back({channel++, static_cast<double>(start_) / sample_rate_,
-                            static_cast<double>(end_) / sample_rate_, meter.estimate()});
-      meter.reset();
-    }
-    start_ = end_;
-  }
-
-  double sample_rate_;
-  int stride_;
-  sf_count_t window_frames_;
-  sf_count_t start_ = 0;
-  sf_count_t end_ = 0;
-  std::vector<SnrMeter<float>> meters_;
-  std::vector<WindowEstimate> estimates_;
-};
-
-struct Measurement {
-  std::string file;
-  std::vector<WindowEstimate> estimates{};
-  std::string error{};
-  std::string svg{};
-};
-
-Measurement measure(const Path& path, const SnrArguments& arguments, bool plotted, Progress& progress) {
-  Progress::File file_progress(progress);
-  Measurement result{.file = path.string()};
-  try {
-    AudioReader input(path);
-    std::vector<WindowedMeters> meters;
-    meters.emplace_back(input, input.channels(), arguments.method, arguments.window_s);
-    if (plotted) {
-      meters.emplace_back(input, 1, SnrMethod::gmm_easy, std::nullopt);
-      meters.emplace_back(input, input.channels(), arguments.method, arguments.window_s.value_or(2));
-    }
-    for (auto block = input.read(); !block.empty(); block = input.read()) {
-      for (WindowedMeters& meter : meters) meter.push(block);
-      file_progress.reach(input.share_read());
-    }
-    result.estimates = meters[0].finish();
-    if (plotted) result.svg = recording_plot(result.file, *meters[1].first_meter().levels(), meters[2].finish());
-  } catch (const FileError& error) {
-    result.error = error.cause();
-  }
-  return result;
-}
 
 std::vector<Path> files_to_measure(const SnrArguments& arguments) {
   std::vector<Path> named = arguments.inputs;
@@ -97,34 +14,77 @@ std::vector<Path> files_to_measure(const SnrArguments& arguments) {
     throw UsageError("name files or folders, or pipe in a list of them; see quell snr --help");
   }
   if (named.empty() || !arguments.list.empty()) {
-    const bool piped = arguments.list.empty() || is_standard_stream(arguments.list);
-    std::ifstream file(piped ? Path() : arguments.list);
-    if (!piped && !file) throw system_error(arguments.list);
-    const std::vector<Path> listed = read_file_list(piped ? std::cin : file, piped ? "standard input" : arguments.list);
+    const std::vector<Path> listed = read_file_list(arguments.list.empty() ? "-" : arguments.list);
     named.insert(named.end(), listed.begin(), listed.end());
   }
   std::vector<Path> files;
   for (const Path& path : named) {
-    const std::vector<Path> found = is_folder(path) ? audio_files_in(path) : std::vector{path};
+    const std::vector<Path> found = is_folder(path) ? contents_of(path).recordings : std::vector{path};
     files.insert(files.end(), found.begin(), found.end());
   }
   if (files.empty()) throw std::runtime_error("found no audio files to measure");
   return files;
 }
 
-void add_rows(Report& report, const Measurement& measurement, bool timeline) {
-  const auto add = [&](Cell channel, Cell start_s, Cell end_s, std::string_view status, const SnrEstimate& estimate) {
-    std::vector<Cell> row{measurement.file, std::move(channel)};
-    if (timeline) row.insert(row.end(), {std::move(start_s), std::move(end_s)});
-    row.insert(row.end(),
-               {std::string(status), cell_of(estimate.snr_db), cell_of(estimate.active_snr_db),
-                cell_of(estimate.segmental_snr_db), cell_of(estimate.noise_dbfs), cell_of(estimate.speech_fraction),
-                measurement.error.empty() ? Cell() : Cell(measurement.error)});
-    report.add(row);
-  };
-  if (!measurement.error.empty()) add({}, {}, {}, "unreadable", {});
+std::vector<std::string> columns_for(const SnrArguments& arguments) {
+  if (arguments.segments) return {"file", "channel", "start_s", "end_s", "status", "error"};
+  std::vector<std::string> columns{"file",          "channel",
+                                   "status",        "snr_db",
+                                   "active_snr_db", "segmental_snr_db",
+                                   "noise_dbfs",    "speech_fraction",
+                                   "error",         "speech_band_snr_db",
+                                   "duration_s",    "sample_rate",
+                                   "peak_dbfs",     "clipped_fraction",
+                                   "bandwidth_hz"};
+  if (arguments.window_s) columns.insert(columns.begin() + 2, {"start_s", "end_s"});
+  return columns;
+}
+
+Row measures_of(const WindowEstimate& window) {
+  const SnrEstimate& estimate = window.estimate;
+  return {{"start_s", window.start_s},
+          {"end_s", window.end_s},
+          {"snr_db", cell_of(estimate.snr_db)},
+          {"active_snr_db", cell_of(estimate.active_snr_db)},
+          {"segmental_snr_db", cell_of(estimate.segmental_snr_db)},
+          {"noise_dbfs", cell_of(estimate.noise_dbfs)},
+          {"speech_fraction", cell_of(estimate.speech_fraction)},
+          {"speech_band_snr_db", cell_of(estimate.speech_band_snr_db)},
+          {"duration_s", estimate.duration_s},
+          {"sample_rate", static_cast<int>(estimate.sample_rate)},
+          {"peak_dbfs", estimate.peak_dbfs},
+          {"clipped_fraction", SmallNumber{estimate.clipped_fraction}},
+          {"bandwidth_hz", static_cast<int>(estimate.bandwidth_hz)}};
+}
+
+/// A channel with no speech still gets a row, whose status says why it has no times.
+std::vector<Row> segments_of(const WindowEstimate& window) {
+  std::vector<Row> rows;
+  for (const SpeechSegment& segment : window.segments)
+    rows.push_back({{"start_s", segment.start_s}, {"end_s", segment.end_s}});
+  if (rows.empty()) rows.emplace_back();
+  return rows;
+}
+
+void add_rows(Report& report, const Measurement& measurement, bool segments) {
+  if (!measurement.error.empty())
+    report.add({{"file", measurement.file}, {"status", "unreadable"}, {"error", measurement.error}});
   for (const WindowEstimate& window : measurement.estimates) {
-    add(window.channel, window.start_s, window.end_s, to_string(window.estimate.status), window.estimate);
+    for (Row& row : segments ? segments_of(window) : std::vector{measures_of(window)}) {
+      row.insert({{"file", measurement.file},
+                  {"channel", window.channel},
+                  {"status", std::string(to_string(window.estimate.status))}});
+      report.add(row);
+    }
+  }
+}
+
+void require_not_an_input(const Path& plot, const std::vector<Path>& inputs, const Path& list) {
+  const auto is_plot = [&](const Path& file) {
+    return same_file(is_standard_stream(file) ? "/dev/stdin" : file, plot);
+  };
+  if (std::filesystem::is_regular_file(plot) && (is_plot(list) || std::any_of(inputs.begin(), inputs.end(), is_plot))) {
+    throw FileError(plot, "is an input, so the plot cannot go there");
   }
 }
 
@@ -133,13 +93,10 @@ void add_rows(Report& report, const Measurement& measurement, bool timeline) {
 int run_snr(const SnrArguments& arguments) {
   const std::vector<Path> files = files_to_measure(arguments);
   std::optional<PendingFile> plot;
+  require_not_an_input(arguments.plot, files, arguments.list);
   if (!arguments.plot.empty()) plot.emplace(arguments.plot, arguments.force);
 
-  std::vector<std::string> columns{"file",       "channel",         "status",
-                                   "snr_db",     "active_snr_db",   "segmental_snr_db",
-                                   "noise_dbfs", "speech_fraction", "error"};
-  if (arguments.window_s) columns.insert(columns.begin() + 2, {"start_s", "end_s"});
-  Report report(std::cout, arguments.format, columns);
+  Report report(std::cout, arguments.format, columns_for(arguments));
   // Rows that appear on the terminal are progress enough.
   Progress progress(files.size(), arguments.quiet || ::isatty(STDOUT_FILENO) != 0);
 
@@ -149,9 +106,12 @@ int run_snr(const SnrArguments& arguments) {
   SnrDistribution distribution;
   run_in_order(
       files.size(), arguments.jobs,
-      [&](std::size_t i) { return measure(files[i], arguments, plot && files.size() == 1, progress); },
+      [&](std::size_t i) {
+        Progress::File file_progress(progress);
+        return measure_file(files[i], arguments, plot && files.size() == 1, file_progress);
+      },
       [&](const Measurement& measurement) {
-        add_rows(report, measurement, arguments.window_s.has_value());
+        add_rows(report, measurement, arguments.segments);
         for (const WindowEstimate& window : measurement.estimates) distribution.add(window.estimate);
         svg = measurement.svg;
         if (measurement.error.empty()) return;

@@ -1,97 +1,107 @@
 #include "files/audio_reader.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
+extern "C" {
+#include <libavutil/intreadwrite.h>
+}
 
 #include <cmath>
-#include <quell/core/layout.hpp>
-#include <quell/detail/samples.hpp>
-
-#include "files/audio_format.hpp"
 
 namespace quell::cli {
+namespace {
 
-AudioReader::AudioReader(Path path, const RawFormat& raw)
-    : path_(std::move(path)),
-      descriptor_(is_standard_stream(path_) ? ::dup(STDIN_FILENO) : ::open(path_.c_str(), O_RDONLY), path_) {
-  struct stat status {};
-  if (::fstat(descriptor_.get(), &status) != 0) throw system_error(path_);
-  if (S_ISDIR(status.st_mode)) throw FileError(path_, "is a folder");
-  if (::isatty(descriptor_.get()) != 0) throw FileError(path_, "is a terminal; pipe audio into it");
-  file_size_ = S_ISREG(status.st_mode) ? status.st_size : 0;
-  can_reopen_ = S_ISREG(status.st_mode) && !is_standard_stream(path_);
-
-  if (raw.sample_rate > 0)
-    info_ = {0, raw.sample_rate, raw.channels, SF_FORMAT_RAW | SF_ENDIAN_LITTLE | raw.encoding, 0, 0};
-  // libsndfile closes a descriptor that it fails to open, whatever it is told, so it gets its own.
-  file_ = open_sound_file(path_, [this] { return sf_open_fd(::dup(descriptor_.get()), SFM_READ, &info_, SF_TRUE); });
-  try {
-    detail::checked_hz(info_.samplerate);
-    detail::require_channels(info_.channels);
-  } catch (const std::invalid_argument& limit) {
-    throw FileError(path_, limit.what());
+/// Opus always decodes at 48 kHz, but in Ogg its header tells the rate that went in.
+int original_rate(const Demuxer& demuxer, int decoded_rate) {
+  constexpr int rate_at = 12;
+  const AVCodecParameters& codec = *demuxer.sound().codecpar;
+  if (codec.codec_id != AV_CODEC_ID_OPUS || !demuxer.is({"ogg"}) || codec.extradata_size < rate_at + 4) {
+    return decoded_rate;
   }
-  if (length_is_placeholder()) read_past_header_length();
-}
-
-// A program that streams a WAV, or is killed while recording, leaves its length as 0 or as about 2 or 4 GiB.
-bool AudioReader::length_is_placeholder() const {
-  if (!is_wav(info_) || bytes_per_sample(info_) == 0) return false;
-  const double bytes = static_cast<double>(info_.frames) * channels() * bytes_per_sample(info_);
-  return bytes == 0 || std::abs(bytes - 0x1p31) < 0x1p16 || std::abs(bytes - 0x1p32) < 0x1p16;
-}
-
-// libsndfile stops at the header's length, so the samples, at whose start it has left the descriptor, are read as raw.
-void AudioReader::read_past_header_length() {
-  if (file_size_ == 0 && container_of(info_) == SF_FORMAT_RF64) {
-    throw FileError(path_, "an RF64 stream with no length cannot be read from a pipe; send plain WAV");
+  const auto original = AV_RL32(codec.extradata + rate_at);
+  for (const int rate : {8000, 12000, 16000, 24000}) {
+    if (original > 0 && original <= static_cast<unsigned>(rate)) return rate;
   }
-  SF_INFO raw = info_;
-  const bool big_endian = (info_.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG;
-  raw.format = SF_FORMAT_RAW | (big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE) | encoding_of(info_);
-  sf_count_t start = ::lseek(descriptor_.get(), 0, SEEK_CUR);
-  if (file_size_ > 0) ::lseek(descriptor_.get(), 0, SEEK_SET);
-  unbounded_ = open_sound_file(path_, [&] { return sf_open_fd(::dup(descriptor_.get()), SFM_READ, &raw, SF_TRUE); });
-  info_.frames = SF_COUNT_MAX;
-  if (file_size_ == 0) return;
-  sf_command(unbounded_.get(), SFC_SET_RAW_START_OFFSET, &start, sizeof start);
-  sf_seek(unbounded_.get(), 0, SEEK_SET);
-  info_.frames = (file_size_ - start) / channels() / bytes_per_sample(info_);
+  return decoded_rate;
 }
 
-std::span<const float> AudioReader::read(sf_count_t max_frames) {
-  SNDFILE* const source = unbounded_ ? unbounded_.get() : file_.get();
-  samples_.resize(std::max(samples_.size(), static_cast<std::size_t>(max_frames * channels())));
-  const sf_count_t frames = encoding_of(info_) == SF_FORMAT_PCM_16
-                                ? read_16_bit(source, max_frames)
-                                : sf_readf_float(source, samples_.data(), max_frames);
-  if (sf_error(source) != SF_ERR_NO_ERROR) throw FileError(path_, std::string("is damaged: ") + sf_strerror(source));
-  frames_read_ += frames;
-  if (frames == 0) check_end();
-  return {samples_.data(), static_cast<std::size_t>(frames * channels())};
+av::SampleShape shape(const AVChannelLayout& layout, int format, int rate) {
+  const bool named = layout.order == AV_CHANNEL_ORDER_NATIVE;
+  return {named ? layout : av::unnamed_channels(layout.nb_channels), static_cast<AVSampleFormat>(format), rate};
 }
 
-// libsndfile reads its own type in one system call, but converts to float 8 kB at a time.
-sf_count_t AudioReader::read_16_bit(SNDFILE* source, sf_count_t max_frames) {
-  shorts_.resize(samples_.size());
-  const sf_count_t frames = sf_readf_short(source, shorts_.data(), max_frames);
-  detail::copy_samples(shorts_.data(), 1, samples_.data(), 1, frames * channels());
-  return frames;
-}
-
-void AudioReader::check_end() const {
-  // Without a length header, libsndfile guesses an MP3's length from its first frame, and stops there.
-  constexpr sf_count_t room_for_tags = 2048;
-  if (container_of(info_) == SF_FORMAT_MPEG && file_size_ - ::lseek(descriptor_.get(), 0, SEEK_CUR) > room_for_tags) {
-    throw FileError(path_, "this MP3 does not state its length, so only part was read; convert it with ffmpeg");
-  }
-  if (container_of(info_) == SF_FORMAT_FLAC && info_.frames != SF_COUNT_MAX && frames_read_ < info_.frames) {
-    throw FileError(path_, "is damaged: it ends before its stated length");
+void require_within_limits(const av::SampleShape& sound, const Path& path) {
+  if (sound.rate < 4000 || sound.rate > 384000) throw FileError(path, "the sample rate must be from 4000 to 384000 Hz");
+  if (sound.layout.nb_channels < 1 || sound.layout.nb_channels > 64) {
+    throw FileError(path, "there must be from 1 to 64 channels");
   }
 }
 
-double AudioReader::share_read() const {
-  return info_.frames > 0 ? static_cast<double>(frames_read_) / static_cast<double>(info_.frames) : 0;
+}  // namespace
+
+AudioReader::AudioReader(const Path& path, const ReadOptions& options) : demuxer_(path, options.raw) {
+  if (options.keep_other_streams) demuxer_.keep_other_packets();
+  // A header may understate the sound: HE-AAC's gives half the rate.
+  if (!demuxer_.has_plain_samples()) waiting_ = decoder_.next(1);
+  ended_ = !demuxer_.has_plain_samples() && !waiting_;
+  const AVCodecContext& codec = decoder_.codec();
+  source_ = waiting_ ? shape(waiting_->frame->ch_layout, waiting_->frame->format, waiting_->frame->sample_rate)
+                     : shape(codec.ch_layout, codec.sample_fmt, codec.sample_rate);
+  if (ended_ && source_.rate == 0) throw FileError(path, "its format is not recognised as audio or video");
+  require_within_limits(source_, path);
+  sample_rate_ = options.sample_rate > 0 ? options.sample_rate : original_rate(demuxer_, source_.rate);
+  if (!ended_) converter_ = av::make_converter(source_, {source_.layout, AV_SAMPLE_FMT_FLT, sample_rate_}, path);
+}
+
+std::span<const float> AudioReader::read(int frames) {
+  const auto wanted = static_cast<std::size_t>(frames) * static_cast<std::size_t>(channels());
+  if (end_ - begin_ < wanted && begin_ > 0) {
+    std::copy(samples_.data() + begin_, samples_.data() + end_, samples_.data());
+    end_ -= std::exchange(begin_, 0);
+  }
+  while (end_ - begin_ < wanted && !ended_) {
+    if (!waiting_) waiting_ = decoder_.next(frames);
+    ended_ = !waiting_;
+    ended_ ? convert(nullptr) : take_from_waiting();
+  }
+  const std::span<const float> block(samples_.data() + begin_, std::min(wanted, end_ - begin_));
+  begin_ += block.size();
+  frames_read_ += std::ssize(block) / channels();
+  return block;
+}
+
+// A pause comes out a second at a time, so that a long one takes no memory.
+void AudioReader::take_from_waiting() {
+  if (waiting_->silence_s > 0) {
+    const double seconds = std::min(waiting_->silence_s, 1.0);
+    const std::int64_t frames = std::llround(seconds * sample_rate_);
+    std::fill_n(room_for(frames), frames * channels(), 0.0F);
+    end_ += static_cast<std::size_t>(frames * channels());
+    waiting_->silence_s -= seconds;
+    return;
+  }
+  const AVFrame& frame = *waiting_->frame;
+  if (frame.sample_rate != source_.rate) {
+    throw decoder_.error_here("its rate changes", "from " + std::to_string(source_.rate) + " to " +
+                                                      std::to_string(frame.sample_rate) + " Hz");
+  }
+  if (frame.ch_layout.nb_channels != channels()) throw decoder_.error_here("its number of channels changes");
+  if (frame.format != source_.format) throw decoder_.error_here("its bit depth changes");
+  convert(&frame);
+  waiting_.reset();
+}
+
+/// With no frame, it takes what a resampler has held back.
+void AudioReader::convert(const AVFrame* frame) {
+  const int count = frame != nullptr ? frame->nb_samples : 0;
+  const int most = swr_get_out_samples(converter_.get(), count);
+  auto* to = reinterpret_cast<std::uint8_t*>(room_for(most));
+  auto** const from = frame != nullptr ? const_cast<const std::uint8_t**>(frame->extended_data) : nullptr;
+  end_ +=
+      static_cast<std::size_t>(av::check(swr_convert(converter_.get(), &to, most, from, count), path()) * channels());
+}
+
+float* AudioReader::room_for(std::int64_t frames) {
+  samples_.resize(std::max(samples_.size(), end_ + static_cast<std::size_t>(frames * channels())));
+  return samples_.data() + end_;
 }
 
 void require_compatible(const AudioReader& main, const AudioReader& other) {

@@ -1,46 +1,44 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "files/audio_reader.hpp"
+#include "files/encoder.hpp"
+#include "files/packet_writer.hpp"
 #include "files/pending_file.hpp"
 
 namespace quell::cli {
 
 /// Writes audio like that of `source`, with its tags, in the format that the path's extension names. Standard output
-/// gets WAV, or raw samples if the source is raw. Nothing appears under the path before `commit`.
+/// gets WAV, or raw samples if the source is raw. Nothing appears under the path before `file().commit()`.
 class AudioWriter {
  public:
-  /// With `needs_headroom`, samples are stored as floating point where the format allows.
-  AudioWriter(const Path& path, const AudioReader& source, bool replace, bool needs_headroom = false);
+  /// All of `source` must be read between this and `close`. If it keeps its other streams, its first writer gets them.
+  AudioWriter(const Path& path, AudioReader& source, const WriteOptions& options);
 
   /// Interleaved samples. Integer formats round and saturate.
   void write(std::span<const float> samples);
   /// Whether samples beyond full scale survive.
-  bool has_headroom() const { return bits_ == 0; }
-  /// Finishes the file. It is separate from `commit`, so that several outputs can all be whole before any is named.
-  void close();
-  void commit() { output_.commit(); }
+  bool has_headroom() const;
+  /// Finishes the file, and returns a phrase for each way in which it falls short of its source. It is separate from
+  /// committing, so that several outputs can all be whole before any is named.
+  std::vector<std::string> close();
+
+  PendingFile& file() { return output_; }
 
  private:
-  void write_stream_header();
-  void copy_tags(SNDFILE* from);
-  sf_count_t write_integers(std::span<const float> samples);
-  void check() const;
-  static SF_VIRTUAL_IO callbacks();
+  void count_clipped(std::span<const float> samples);
+  std::vector<std::string> changes_of_format() const;
 
+  const AudioReader& source_;
   PendingFile output_;
-  SF_INFO info_{};
-  int bits_ = 0;
-  bool seeks_ = false;
-  sf_count_t position_ = 0;
-  sf_count_t length_ = 0;
-  int write_error_ = 0;
-  std::vector<std::int16_t> shorts_;
-  std::vector<std::int32_t> integers_;
-  SoundFile file_;
+  OutputFormat format_;
+  Encoder encoder_;
+  std::unique_ptr<PacketWriter> packets_;
+  std::int64_t clipped_ = 0;
 };
 
 }  // namespace quell::cli

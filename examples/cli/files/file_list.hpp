@@ -1,19 +1,24 @@
 #pragma once
 
-#include <istream>
 #include <vector>
 
 #include "failure.hpp"
 
 namespace quell::cli {
 
-/// The audio files in a folder and below, sorted, each starting with `folder` as given. Links to folders are not
-/// followed, and those in `except` are not entered. A folder that cannot be listed is returned as if it were a file, so
-/// that opening it reports the cause.
-std::vector<Path> audio_files_in(const Path& folder, const std::vector<Path>& except = {});
+struct FolderContents {
+  /// Sorted, each starting with the folder as given. A folder that cannot be listed is among them, so that opening it
+  /// reports the cause.
+  std::vector<Path> recordings;
+  /// How many files have other extensions, or are links to folders, which are not followed.
+  std::size_t others = 0;
+};
 
-/// One path a line, in UTF-8. `name` is for messages.
-std::vector<Path> read_file_list(std::istream& list, const Path& name);
+/// Of a folder and those below it, but for the ones in `except`.
+FolderContents contents_of(const Path& folder, const std::vector<Path>& except = {});
+
+/// One path a line, in UTF-8, from a file or from standard input for "-".
+std::vector<Path> read_file_list(const Path& list);
 
 bool is_folder(const Path& path);
 

@@ -3,66 +3,71 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <csignal>
+#include <cstdio>
 #include <random>
-#include <set>
-#include <thread>
 
-#include "files/audio_format.hpp"
+#include "files/signals.hpp"
 
 namespace quell::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct PartialFiles {
-  std::mutex mutex;
-  std::set<Path> paths;
-  std::mt19937_64 names{std::random_device{}()};
-};
+FileError exists_error(const Path& path) { return {path, "exists; add --force to replace it"}; }
 
-// Never destroyed, since the signal thread may use it while the program exits.
-PartialFiles& partial_files() {
-  static auto* const files = new PartialFiles;
-  return *files;
+std::string hidden_name() {
+  thread_local std::mt19937_64 numbers{std::random_device{}()};
+  return ".quell-" + std::to_string(numbers()) + ".partial";
+}
+
+/// Like `rename`, but it fails with EEXIST where that would replace.
+int rename_to_new_name(const Path& from, const Path& to) {
+#ifdef RENAME_NOREPLACE
+  const int result = ::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE);
+  if (result == 0 || errno == EEXIST) return result;
+#endif
+  if (::access(to.c_str(), F_OK) != 0) return ::rename(from.c_str(), to.c_str());  // not all file systems have the flag
+  errno = EEXIST;
+  return -1;
 }
 
 }  // namespace
 
-PendingFile::PendingFile(Path path, bool replace) : path_(std::move(path)) {
+PendingFile::PendingFile(Path path, bool replace) : path_(std::move(path)), replace_(replace) {
   if (is_standard_stream(path_)) {
-    descriptor_.emplace(::dup(STDOUT_FILENO), path_);
+    open_directly(::dup(STDOUT_FILENO));
     return;
   }
-  std::error_code ignored;  // creating the file reports any real fault
-  const fs::file_status status = fs::status(path_, ignored);
-  replaces_ = fs::exists(status);
-  if (replaces_ && !fs::is_regular_file(status)) {
-    descriptor_.emplace(::open(path_.c_str(), O_WRONLY), path_);
+  struct stat old{};
+  const bool exists = ::stat(path_.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    open_directly(::open(path_.c_str(), O_WRONLY));
     return;
   }
-  if (replaces_ && !replace) throw FileError(path_, "exists; add --force to replace it");
-  target_ = replaces_ ? fs::canonical(path_) : path_;  // a symbolic link stays one
+  if (exists && !replace) throw exists_error(path_);
+  target_ = exists ? fs::canonical(path_) : path_;  // a symbolic link stays one
+  hidden_ = target_.parent_path() / hidden_name();
+  create_hidden_file(hidden_, [&] {
+    descriptor_.emplace(::open(hidden_.c_str(), O_WRONLY | O_CREAT | O_EXCL, exists ? 0600 : 0666), path_);
+  });
+  if (!exists) return;
+  const bool keeps_group = ::fchown(descriptor(), static_cast<uid_t>(-1), old.st_gid) == 0;
+  keeps_owner_ = ::fchown(descriptor(), old.st_uid, static_cast<gid_t>(-1)) == 0 && keeps_group;
+  ::fchmod(descriptor(), old.st_mode & 0777);
+}
 
-  PartialFiles& files = partial_files();
-  const std::lock_guard lock(files.mutex);
-  partial_ = target_.parent_path() / (".quell-" + std::to_string(files.names()) + ".partial");
-  descriptor_.emplace(::open(partial_.c_str(), O_RDWR | O_CREAT | O_EXCL, 0666), path_);
-  files.paths.insert(partial_);
-  if (replaces_) fs::permissions(partial_, status.permissions(), ignored);
+void PendingFile::open_directly(int descriptor) {
+  descriptor_.emplace(descriptor, path_);
+  struct stat status{};
+  const bool seeks =
+      ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && (::fcntl(descriptor, F_GETFL) & O_APPEND) == 0;
+  start_ = seeks ? ::lseek(descriptor, 0, SEEK_CUR) : -1;
 }
 
 PendingFile::~PendingFile() {
-  if (partial_.empty()) return;
-  if (!target_.empty()) ::unlink(partial_.c_str());
-  const std::lock_guard lock(partial_files().mutex);
-  partial_files().paths.erase(partial_);
-}
-
-bool PendingFile::can_seek() const {
-  struct stat status {};
-  return ::fstat(descriptor(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0 &&
-         (::fcntl(descriptor(), F_GETFL) & O_APPEND) == 0;
+  if (hidden_.empty()) return;
+  if (!target_.empty()) ::unlink(hidden_.c_str());
+  forget_hidden_file(hidden_);
 }
 
 void PendingFile::write(std::string_view bytes) {
@@ -70,44 +75,44 @@ void PendingFile::write(std::string_view bytes) {
     const ssize_t written = ::write(descriptor(), bytes.data(), bytes.size());
     if (written < 0) throw system_error(path_);
     bytes.remove_prefix(static_cast<std::size_t>(written));
+    position_ += written;
+  }
+  size_ = std::max(size_, position_);
+}
+
+void PendingFile::seek(std::int64_t position) {
+  if (::lseek(descriptor(), start_ + position, SEEK_SET) < 0) throw system_error(path_);
+  position_ = position;
+}
+
+void PendingFile::step_aside(const std::string& mark) {
+  const Path wanted = target_;
+  for (int number = 1; !target_.empty() && fs::exists(target_); ++number) {
+    const std::string suffix = mark + (number > 1 ? std::to_string(number) : "") + wanted.extension().string();
+    path_ = target_ = wanted.parent_path() / (wanted.stem().string() + suffix);
   }
 }
 
 void PendingFile::commit() {
+  if (position_ != size_) seek(size_);  // whoever writes to standard output next goes on from here
   if (target_.empty()) return;
-  // The old file goes only when the new one would survive a power cut.
-  if (replaces_ && ::fsync(descriptor()) != 0) throw system_error(path_);
-  if (::rename(partial_.c_str(), target_.c_str()) != 0) throw system_error(path_);
+  if (::fsync(descriptor()) != 0) throw system_error(path_);
+  const int result = replace_ ? ::rename(hidden_.c_str(), target_.c_str()) : rename_to_new_name(hidden_, target_);
+  if (result != 0) throw errno == EEXIST ? exists_error(path_) : system_error(path_);
   target_.clear();
 }
 
-void remove_pending_files_on_signal() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action {};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&signals, signal);  // nohup stays in force
-  }
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  // These become write errors, which clean up as any error does.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
-
-  std::thread([signals] {
-    int signal = 0;
-    sigwait(&signals, &signal);
-    partial_files().mutex.lock();
-    for (const Path& path : partial_files().paths) ::unlink(path.c_str());
-    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-    static_cast<void>(std::raise(signal));
-  }).detach();
+Path resolved(const Path& path) {
+  std::error_code unreachable;
+  Path plain = fs::weakly_canonical(fs::absolute(path), unreachable);
+  if (unreachable) plain = fs::absolute(path).lexically_normal();
+  return plain.has_filename() ? plain : plain.parent_path();
 }
 
 bool same_file(const Path& a, const Path& b) {
   if (a.empty() || b.empty() || is_standard_stream(a) || is_standard_stream(b)) return false;
   std::error_code missing;
-  return fs::equivalent(a, b, missing) ||
-         fs::weakly_canonical(fs::absolute(a), missing) == fs::weakly_canonical(fs::absolute(b), missing);
+  return fs::equivalent(a, b, missing) || resolved(a) == resolved(b);
 }
 
 }  // namespace quell::cli

@@ -1,33 +1,47 @@
 #include "plots/snr_plots.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
-#include <quell/statistics/mixture.hpp>
-
-#include "plots/svg.hpp"
 
 namespace quell::cli {
 namespace {
 
 constexpr std::array<std::string_view, 4> line_colours{"#1f5fa8", "#d1601a", "#2a8a4a", "#8a3fa0"};
 
-void draw_levels(Figure& figure, const LogPowerHistogram& levels) {
+void draw_speech(Figure& figure, const std::vector<Point>& levels, const WindowEstimate& whole) {
+  const std::optional<double> noise_dbfs = whole.estimate.noise_dbfs;
+  const double anchor = noise_dbfs.value_or(levels.empty() ? -60 : levels.front().y);
+  Axis level_axis{"Level (dBFS)", anchor - 5, anchor + 5};
+  for (const Point& level : levels) {
+    level_axis.low = std::min(level_axis.low, level.y - 2);
+    level_axis.high = std::max(level_axis.high, level.y + 2);
+  }
+  figure.start_panel("Level of channel 0; speech is shaded", {"Time (s)", 0, whole.end_s}, level_axis);
+  for (const SpeechSegment& segment : whole.segments) figure.bar(segment.start_s, segment.end_s, level_axis.high);
+  figure.line(levels, line_colours[0]);
+  figure.legend("level", line_colours[0]);
+  if (!noise_dbfs) return;
+  figure.line({{0, *noise_dbfs}, {whole.end_s, *noise_dbfs}}, line_colours[1]);
+  figure.legend("noise", line_colours[1]);
+}
+
+void draw_mixture(Figure& figure, const std::vector<runtime::LevelCell>& levels) {
   std::map<int, double> shares;  // by whole dB
   double total = 0;
-  for (Index cell = 0; cell < levels.cells(); ++cell) total += levels.count(cell);
-  for (Index cell = 0; cell < levels.cells(); ++cell) {
-    shares[static_cast<int>(std::floor(levels.level_db(cell)))] += 100 * levels.count(cell) / total;
+  for (const runtime::LevelCell& cell : levels) total += cell.count;
+  for (const runtime::LevelCell& cell : levels) {
+    if (cell.count > 0) shares[static_cast<int>(std::floor(cell.level_db))] += 100 * cell.count / total;
   }
   const Axis level_axis{"Level (dBFS)", shares.empty() ? -100.0 : shares.begin()->first - 2.0,
                         shares.empty() ? 0.0 : shares.rbegin()->first + 3.0};
 
-  const LogPowerMixture mixture = fit_mixture(levels);
   std::array<std::vector<Point>, 2> curves;
   double highest = 0;
-  for (int step = 0; step <= 300 && !shares.empty(); ++step) {
-    const double level = std::lerp(level_axis.low, level_axis.high, step / 300.0);
-    curves[0].push_back({level, 100 * mixture.noise.density(level)});
-    curves[1].push_back({level, 100 * mixture.noisy_speech.density(level)});
+  for (const runtime::LevelCell& cell : levels) {
+    if (cell.level_db < level_axis.low || cell.level_db > level_axis.high) continue;
+    curves[0].push_back({cell.level_db, 100 * cell.noise_density});
+    curves[1].push_back({cell.level_db, 100 * cell.noisy_speech_density});
     highest = std::max({highest, curves[0].back().y, curves[1].back().y});
   }
   for (const auto& [level, share] : shares) highest = std::max(highest, share);
@@ -71,10 +85,18 @@ void draw_timeline(Figure& figure, const std::vector<WindowEstimate>& timeline) 
 
 }  // namespace
 
-std::string recording_plot(const std::string& title, const LogPowerHistogram& levels,
-                           const std::vector<WindowEstimate>& timeline) {
+std::string speech_plot(const std::string& title, const std::vector<Point>& levels, const WindowEstimate& whole,
+                        const std::vector<WindowEstimate>& timeline) {
   Figure figure(title, 2);
-  draw_levels(figure, levels);
+  draw_speech(figure, levels, whole);
+  draw_timeline(figure, timeline);
+  return figure.svg();
+}
+
+std::string mixture_plot(const std::string& title, const std::vector<runtime::LevelCell>& levels,
+                         const std::vector<WindowEstimate>& timeline) {
+  Figure figure(title, 2);
+  draw_mixture(figure, levels);
   draw_timeline(figure, timeline);
   return figure.svg();
 }

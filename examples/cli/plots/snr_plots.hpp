@@ -1,10 +1,11 @@
 #pragma once
 
 #include <map>
-#include <quell/statistics/log_power_histogram.hpp>
-#include <quell/blind_snr/estimate.hpp>
 #include <string>
 #include <vector>
+
+#include "plots/svg.hpp"
+#include "runtime/runtime.hpp"
 
 namespace quell::cli {
 
@@ -13,11 +14,17 @@ struct WindowEstimate {
   double start_s;
   double end_s;
   SnrEstimate estimate;
+  std::vector<SpeechSegment> segments;
 };
 
-/// One recording: the first channel's levels with the mixture fitted to them, and each channel's SNR over time.
-std::string recording_plot(const std::string& title, const LogPowerHistogram& levels,
-                           const std::vector<WindowEstimate>& timeline);
+// One recording: what the method makes of its first channel, and below that each channel's SNR over time.
+
+/// The level over time, with the stretches of speech and the noise's level.
+std::string speech_plot(const std::string& title, const std::vector<Point>& levels, const WindowEstimate& whole,
+                        const std::vector<WindowEstimate>& timeline);
+/// The histogram of levels, with the mixture that the GMM methods fit to it.
+std::string mixture_plot(const std::string& title, const std::vector<runtime::LevelCell>& levels,
+                         const std::vector<WindowEstimate>& timeline);
 
 /// How the SNR is spread over many recordings.
 class SnrDistribution {

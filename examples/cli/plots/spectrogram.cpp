@@ -1,6 +1,9 @@
 #include "plots/spectrogram.hpp"
 
 #include <array>
+#include <cstdint>
+#include <quell/stft/analyzer.hpp>
+#include <vector>
 
 #include "plots/svg.hpp"
 
@@ -21,14 +24,41 @@ void append_colour(std::vector<unsigned char>& rgb, float share) {
 
 }  // namespace
 
-Spectrogram::Spectrogram(int sample_rate, int channels)
+/// Whenever the picture is full, pairs of columns merge.
+class BeforeAndAfter::Spectrogram {
+ public:
+  Spectrogram(int sample_rate, int channels);
+
+  /// Interleaved samples.
+  void push(std::span<const float> samples);
+
+  double seconds() const { return static_cast<double>(samples_) / analyzer_.layout().sample_rate(); }
+  double top_hz() const { return analyzer_.layout().frequency_hz(rows_ * bins_per_row_); }
+  /// The mean power in dBFS, with a row for each band from the lowest, and a column for each stretch of time.
+  Eigen::ArrayXXf levels_db() const;
+
+ private:
+  static constexpr Index max_columns = 1024;
+
+  void make_room_for(std::int64_t frame_index);
+
+  Analyzer<float> analyzer_;
+  int channels_;
+  Index bins_per_row_;
+  Index rows_;
+  Index frames_per_column_ = 1;
+  std::int64_t samples_ = 0;
+  Eigen::ArrayXXf power_;
+};
+
+BeforeAndAfter::Spectrogram::Spectrogram(int sample_rate, int channels)
     : analyzer_(FrameLayout({.sample_rate = sample_rate, .window = Window::hann})),
       channels_(channels),
       bins_per_row_((analyzer_.layout().bins() + 254) / 256),
       rows_((analyzer_.layout().bins() - 1) / bins_per_row_),
       power_(Eigen::ArrayXXf::Zero(rows_, max_columns)) {}
 
-void Spectrogram::push(std::span<const float> samples) {
+void BeforeAndAfter::Spectrogram::push(std::span<const float> samples) {
   const auto add = [this](const Frame<float>& frame) {
     make_room_for(frame.index);
     float* const column = &power_(0, frame.index / frames_per_column_);
@@ -39,33 +69,45 @@ void Spectrogram::push(std::span<const float> samples) {
   make_room_for(analyzer_.frame().index);  // silence makes no frames, but takes time
 }
 
-void Spectrogram::make_room_for(std::int64_t frame_index) {
+void BeforeAndAfter::Spectrogram::make_room_for(std::int64_t frame_index) {
   for (; frame_index >= max_columns * frames_per_column_; frames_per_column_ *= 2) {
     for (Index i = 0; i < max_columns / 2; ++i) power_.col(i) = power_.col(2 * i) + power_.col(2 * i + 1);
     power_.rightCols(max_columns / 2) = 0;
   }
 }
 
-Eigen::ArrayXXf Spectrogram::levels_db() const {
+Eigen::ArrayXXf BeforeAndAfter::Spectrogram::levels_db() const {
   const Index columns = std::max<Index>(samples_ / analyzer_.layout().hop_size() / frames_per_column_, 1);
   return 10 * (power_.leftCols(columns) / static_cast<float>(frames_per_column_ * bins_per_row_) + 1e-20F).log10();
 }
 
+BeforeAndAfter::BeforeAndAfter(std::string title, int sample_rate, int channels)
+    : title_(std::move(title) + (channels > 1 ? ", channel 0" : "")),
+      before_(std::make_unique<Spectrogram>(sample_rate, channels)),
+      after_(std::make_unique<Spectrogram>(sample_rate, channels)) {}
+
+BeforeAndAfter::~BeforeAndAfter() = default;
+
+void BeforeAndAfter::push(std::span<const float> before, std::span<const float> after) {
+  before_->push(before);
+  after_->push(after);
+}
+
 std::string BeforeAndAfter::svg() const {
   constexpr float range_db = 80;
-  const float top_db = 10 * std::ceil(before_.levels_db().maxCoeff() / 10);
+  const float top_db = 10 * std::ceil(before_->levels_db().maxCoeff() / 10);
   std::vector<unsigned char> key;
   for (int step = 64; step >= 0; --step) append_colour(key, static_cast<float>(step) / 64);
 
   Figure figure(title_, 2);
-  for (const Spectrogram* const spectrogram : {&before_, &after_}) {
+  for (const Spectrogram* const spectrogram : {before_.get(), after_.get()}) {
     const Eigen::ArrayXXf levels = spectrogram->levels_db();
     std::vector<unsigned char> rgb;
     for (Index row = levels.rows() - 1; row >= 0; --row) {
       for (Index column = 0; column < levels.cols(); ++column)
         append_colour(rgb, 1 + (levels(row, column) - top_db) / range_db);
     }
-    figure.start_panel(spectrogram == &before_ ? "Before" : "After", {"Time (s)", 0, spectrogram->seconds()},
+    figure.start_panel(spectrogram == before_.get() ? "Before" : "After", {"Time (s)", 0, spectrogram->seconds()},
                        {"Frequency (kHz)", 0, spectrogram->top_hz() / 1000});
     figure.image(rgb, static_cast<int>(levels.cols()));
     figure.colour_bar(key, {"Level (dB)", top_db - range_db, top_db});
