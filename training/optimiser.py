@@ -1,0 +1,39 @@
+"""One step of learning."""
+
+import jax
+import jax.numpy as jnp
+import optax
+from jax import Array
+
+from training import loss, network
+
+# Muon for the matrices and Adam for the biases. The caller applies the rate.
+OPTIMISER = optax.chain(optax.zero_nans(), optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0, weight_decay=0.02))
+
+
+@jax.jit
+def gradient(
+    weights: network.Weights, state: network.State, chunks: Array, fresh: Array
+) -> tuple[network.Weights, tuple[network.State, dict[str, Array]]]:
+    """With the state after these chunks, and the terms of the loss."""
+    rows = chunks.astype(jnp.float32)
+
+    def total(trial: network.Weights) -> tuple[Array, tuple[network.State, dict[str, Array]]]:
+        outputs, after = network.run(trial, rows, state, fresh)
+        terms = loss.terms(outputs, rows)
+        return loss.total(terms), (after, terms)
+
+    slopes, results = jax.grad(total, has_aux=True)(weights)
+    return slopes, results
+
+
+@jax.jit
+def update(
+    weights: network.Weights, moments: optax.OptState, gradients: list[network.Weights], rate: float
+) -> tuple[network.Weights, optax.OptState]:
+    mean = jax.tree.map(lambda *parts: sum(parts) / len(parts), *gradients)
+    steps, moments = OPTIMISER.update(mean, moments, weights)
+    return jax.tree.map(lambda weight, step: weight + rate * step, weights, steps), moments
+
+
+follow = jax.jit(lambda average, weights, share: optax.incremental_update(weights, average, share))
