@@ -14,6 +14,7 @@ SECTIONS = (
     "recognition",
     "transcription",
     "blind_snr",
+    "detection",
     "wmm_paper",
     "gmm_paper",
     "picture",

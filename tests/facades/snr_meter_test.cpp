@@ -52,8 +52,8 @@ TEST_CASE("Where there is no SNR, the status says why") {
   CHECK(status_of(white_noise(20, 0.1)) == SnrStatus::no_speech);
   CHECK(status_of(tone(3, 50, 0.1) + tone(3, 440, 0.1) + white_noise(3, 1e-3)) == SnrStatus::no_speech);
   CHECK(status_of({}) == SnrStatus::too_short);
-  CHECK(status_of(talker(0.95) + noise_at(10, 1)) == SnrStatus::too_short);
-  CHECK(status_of(join({talker(0.8) + noise_at(10, 1), Signal(40000)})) == SnrStatus::too_short);
+  CHECK(status_of(talker(0.24, {.lead_s = 0}) + noise_at(10, 1)) == SnrStatus::too_short);
+  CHECK(status_of(join({talker(0.2, {.lead_s = 0}) + noise_at(10, 1), Signal(40000)})) == SnrStatus::too_short);
   CHECK(status_of(talker(1) + noise_at(10, 1)) == SnrStatus::ok);
 }
 

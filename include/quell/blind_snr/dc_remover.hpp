@@ -23,6 +23,7 @@ class DcRemover {
       // Starting with the first sound makes the result exactly independent of any padding before it.
       if (hops_with_sound_ == 0 && filled_ == 0 && samples[at * stride] == 0) {
         ++at;
+        ++leading_zeros_;
         continue;
       }
       const Index step = std::min(hop_.size() - filled_, count - at);
@@ -39,8 +40,12 @@ class DcRemover {
   /// How many samples were not digital silence, to within a hop.
   std::int64_t samples_with_sound() const noexcept { return hops_with_sound_ * hop_.size() + filled_; }
 
+  /// How many samples came before the first hop.
+  std::int64_t leading_zeros() const noexcept { return leading_zeros_; }
+
   void reset() noexcept {
     filled_ = 0;
+    leading_zeros_ = 0;
     hops_with_sound_ = 0;
     dc_ = 0;
   }
@@ -60,6 +65,7 @@ class DcRemover {
   Index memory_hops_;
   Index filled_ = 0;
   std::int64_t hops_with_sound_ = 0;
+  std::int64_t leading_zeros_ = 0;
   T dc_ = 0;
 };
 
