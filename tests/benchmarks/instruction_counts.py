@@ -16,7 +16,8 @@ def budgets():
 
 
 def build(folder):
-    flags = ["-std=c++20", "-O2", "-march=x86-64-v3", "-I", HERE.parents[1] / "include", "-isystem/usr/include/eigen3"]
+    flags = ["-std=c++20", "-O2", "-march=x86-64-v3", "-isystem/usr/include/eigen3"]
+    flags += [f"-I{HERE.parents[1] / name}" for name in ("include", "examples")]
     subprocess.run(["g++", *flags, HERE / "instructions.cpp", "-o", folder / "instructions"], check=True)
     return folder / "instructions"
 

@@ -1,10 +1,11 @@
-// Runs the method that its arguments name, at their rate, on 16 s of noise bursts, for test_instructions.py to count
-// instructions.
+// Runs the method that its arguments name, at their rate, on 16 s of syllables in noise, for test_instructions.py to
+// count instructions.
 
 #include <algorithm>
 #include <quell/quell.hpp>
-#include <random>
 #include <string>
+
+#include "test_signal.hpp"
 
 extern "C" [[gnu::noinline]] void counted(quell::Denoiser<float>* denoiser, quell::SnrMeter<float>& meter,
                                           std::span<float> block) {
@@ -23,11 +24,11 @@ int main(int argc, char** argv) {
     if (name == argv[1]) denoiser.emplace(quell::DenoiserOptions{.sample_rate = rate, .method = method});
   }
   quell::SnrMeter<float> meter({.sample_rate = rate});
-  std::minstd_rand random(1);
+  const std::vector<float> signal = TestSignal().noisy;
+  std::size_t at = 0;
   std::vector<float> block(static_cast<std::size_t>(rate / 100));
   for (int i = 0; i < 1600; ++i) {
-    const float level = i % 50 < 20 ? 0.2F : 0.02F;
-    for (float& sample : block) sample = std::uniform_real_distribution(-level, level)(random);
+    for (float& sample : block) sample = signal[at++ % signal.size()];
     counted(denoiser ? &*denoiser : nullptr, meter, block);
   }
 }

@@ -1,40 +1,35 @@
-"""Two builds of the headers, for different instruction sets, in one process."""
+"""Two builds of the headers, for different instruction sets, each give in one process what they give alone."""
 
 import concurrent.futures
-import platform
+import pathlib
+import sys
 
 import pytest
 from commands import COMPILE, ROOT, run
 
 SOURCE = """
 #include <quell/quell.hpp>
-#include "test_signal.hpp"
 
 // The denoiser stays alive, and with it the tables that another build must not share.
-extern "C" double NAME() {
-  static quell::Denoiser<float> denoiser({.sample_rate = TestSignal::sample_rate});
-  const TestSignal signal;
-  std::vector<float> output(signal.noisy.size());
-  denoiser.process(signal.noisy, output);
-  return signal.improvement_db(output, denoiser.latency_samples());
+extern "C" void NAME(float* samples, int count) {
+  static quell::Denoiser<float> denoiser({.sample_rate = 16000});
+  denoiser.process(std::span(samples, count), std::span(samples, count));
 }
 """
-LINKED = """
-#include <stdio.h>
-double baseline(void), native(void);
-int main(void) { printf("%f %f", baseline(), native()); }
-"""
-LOADED = """
-import ctypes, sys
-for name in sys.argv[1:]:
-    function = getattr(ctypes.CDLL(f"./{name}.so", ctypes.RTLD_GLOBAL), name)
-    function.restype = ctypes.c_double
-    print(function())
+# Prints a hash of the output of each LIBRARY:FUNCTION.
+CALLER = f"""
+import ctypes, numpy, soundfile, sys, zlib
+for library, function in (argument.split(":") for argument in sys.argv[2:]):
+    samples = soundfile.read("{ROOT}/examples/demo/speech.wav", dtype="float32")[0]
+    loaded = ctypes.CDLL(f"./{{library}}.so", getattr(ctypes, sys.argv[1]))
+    getattr(loaded, function)(ctypes.c_void_p(samples.ctypes.data), len(samples))
+    assert numpy.isfinite(samples).all()
+    print(zlib.crc32(samples))
 """
 FLAGS = {"baseline": "-march=x86-64", "native": "-march=native"}
 
 pytestmark = [
-    pytest.mark.skipif(platform.machine() != "x86_64", reason="needs two instruction sets"),
+    pytest.mark.skipif("avx2" not in pathlib.Path("/proc/cpuinfo").read_text(), reason="needs two instruction sets"),
     pytest.mark.parametrize("order", [("baseline", "native"), ("native", "baseline")], ids="-".join),
 ]
 
@@ -44,7 +39,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("builds")
 
     def build(name):
-        flags = ["-O1", "-fPIC", FLAGS[name], f"-DNAME={name}", f"-I{ROOT}/examples"]
+        flags = ["-O2", "-fPIC", FLAGS[name], f"-DNAME={name}"]
         run(*COMPILE, *flags, "-c", "-xc++", "-", "-o", f"{name}.o", input=SOURCE, cwd=folder)
         run("g++", "-shared", f"{name}.o", "-o", f"{name}.so", cwd=folder)
 
@@ -53,15 +48,22 @@ def folder(tmp_path_factory):
     return folder
 
 
-def check(output):
-    first, second = map(float, output.split())
-    assert first > 4 and second == pytest.approx(first, abs=0.05)
+def hashes(folder, calls, mode="RTLD_LOCAL"):
+    return run(sys.executable, "-c", CALLER, mode, *calls, cwd=folder).split()
 
 
-def test_linked_statically(folder, order):
-    run("g++", *(f"{name}.o" for name in order), "-xc", "-", "-o", "linked", input=LINKED, cwd=folder)
-    check(run(folder / "linked"))
+@pytest.fixture
+def alone(folder, order):
+    first, second = (hashes(folder, [f"{name}:{name}"])[0] for name in order)
+    assert first != second  # they round differently, which shows whose code ran
+    return [first, second]
 
 
-def test_loaded_at_run_time(folder, order):
-    check(run("python3", "-c", LOADED, *order, cwd=folder))
+def test_linked_together(folder, order, alone):
+    run("g++", "-shared", *(f"{name}.o" for name in order), "-o", "both.so", cwd=folder)
+    assert hashes(folder, [f"both:{name}" for name in order]) == alone
+
+
+@pytest.mark.parametrize("mode", ["RTLD_LOCAL", "RTLD_GLOBAL"])
+def test_loaded_at_run_time(folder, order, alone, mode):
+    assert hashes(folder, [f"{name}:{name}" for name in order], mode) == alone
