@@ -33,7 +33,7 @@ class FrontEnd {
  public:
   explicit FrontEnd(const FrameLayout& layout) : map_(layout), follow_(static_cast<T>(1 - layout.keep(1600))) {}
 
-  QUELL_FLATTEN void measure(const Frame<T>& frame, Features<T>& features) noexcept {
+  void measure(const Frame<T>& frame, Features<T>& features) noexcept {
     SubBands<T> power;
     SubBands<T> noise;
     map_.gather(frame.periodogram, power);

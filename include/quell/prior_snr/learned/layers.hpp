@@ -3,15 +3,21 @@
 // The network's layers. They work in float whatever the chain's type, since their weights have only eight digits in
 // binary.
 
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <numbers>
-#include <utility>
 
 #include "quell/prior_snr/learned/values.hpp"
 #include "quell/simd/bin_math.hpp"
+
+// An array stays in registers only if every loop over it is unrolled.
+#if defined(__GNUC__)
+#define QUELL_UNROLL _Pragma("GCC unroll 16")
+#else
+#define QUELL_UNROLL
+#endif
 
 namespace quell::inline QUELL_ISA::learned {
 
@@ -43,26 +49,29 @@ QUELL_FLATTEN Values<float, Layer::outputs> dense(const Layer& layer, const Valu
   constexpr Index lanes = Pack<float>::lanes;
   constexpr Index at_once = packs_at_once(Layer::outputs / lanes);
   Values<float, Layer::outputs> outputs;
-  const auto sum_from = [&]<Index... n>(Index first, std::integer_sequence<Index, n...>) {
-    std::array sums{Pack<float>::load(layer.biases + first + n * lanes)...};
+  for (Index first = 0; first < Layer::outputs; first += at_once * lanes) {
+    Pack<float> sums[at_once];
+    QUELL_UNROLL
+    for (Index n = 0; n < at_once; ++n) sums[n] = Pack<float>::load(layer.biases + first + n * lanes);
     for (Index i = 0; i < Layer::inputs; i += 2) {
       const std::uint32_t* const row = layer.pairs + i / 2 * Layer::outputs + first;
-      const auto add = [even = Pack<float>(inputs[i]), odd = Pack<float>(inputs[i + 1])](auto sum, auto weights) {
-        return multiply_add(weights[1], odd, multiply_add(weights[0], even, sum));
-      };
-      ((sums[n] = add(sums[n], weight_pair(row + n * lanes))), ...);
+      QUELL_UNROLL
+      for (Index n = 0; n < at_once; ++n) {
+        const auto weights = weight_pair(row + n * lanes);
+        sums[n] = multiply_add(weights[1], inputs[i + 1], multiply_add(weights[0], inputs[i], sums[n]));
+      }
     }
-    (sums[n].store(outputs.data() + first + n * lanes), ...);
-  };
-  for (Index first = 0; first < Layer::outputs; first += at_once * lanes)
-    sum_from(first, std::make_integer_sequence<Index, at_once>{});
+    QUELL_UNROLL
+    for (Index n = 0; n < at_once; ++n) sums[n].store(outputs.data() + first + n * lanes);
+  }
   return outputs;
 }
 
 template <Index Size>
-Values<float, Size> rectified(Values<float, Size> values) noexcept {
-  for (const auto k : packs(values)) values[k] = max(values[k], 0);
-  return values;
+Values<float, Size> rectified(const Values<float, Size>& values) noexcept {
+  Values<float, Size> result;
+  for (const auto k : packs(values)) result[k] = max(values[k], 0);
+  return result;
 }
 
 template <Index Size>

@@ -69,7 +69,7 @@ struct Verdict {
 template <class T>
 class Network {
  public:
-  QUELL_FLATTEN void step(const Features<T>& features, Verdict<T>& verdict) noexcept {
+  void step(const Features<T>& features, Verdict<T>& verdict) noexcept {
     if (!std::exchange(started_, true)) memory_ = features.level;
     verdict.controls = Controls<T>(run_layers(features.summary));
     const Controls<T>& controls = verdict.controls;
