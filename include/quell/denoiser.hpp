@@ -47,10 +47,7 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
  private:
   template <class ModelOf>
   Denoiser(const DenoiserOptions& options, const FrameLayout& layout, ModelOf model_of)
-      : Base(layout,
-             {.channels = options.channels,
-              .link_channels = options.link_channels,
-              .skip_near_silence = options.method != Method::steady},
+      : Base(layout, detail::stream_options(options),
              [&](int channel) { return detail::method_chain<T>(layout, options, model_of(channel)); }) {}
 };
 

@@ -20,13 +20,20 @@ constexpr bool wants_first_pass(const DenoiserOptions& options, bool has_noise_s
 
 constexpr LookAhead look_ahead_of(const DenoiserOptions& options) noexcept {
   if (options.causal || options.method == Method::steady) return LookAhead::none;
-  const bool for_speech = options.method == Method::standard || options.method == Method::statistical;
-  return for_speech ? LookAhead::both_ways : LookAhead::opening;
+  return is_for_speech(options.method) ? LookAhead::both_ways : LookAhead::opening;
+}
+
+// The other methods only start from a noise sample, but this one has nothing else to go by.
+inline void check_noise_sample(const DenoiserOptions& options, std::size_t samples) {
+  const double least = 0.1 * options.sample_rate.hz() * options.channels;
+  require(options.method != Method::steady || samples == 0 || static_cast<double>(samples + 1) > least,
+          "the steady method needs a noise sample of 0.1 s or more");
 }
 
 template <class T>
 Denoiser<T> fitted_denoiser(std::span<const T> samples, const DenoiserOptions& options, std::span<const T> noise) {
   require_whole_frames(samples.size(), options.channels);
+  check_noise_sample(options, noise.size());
   if (!wants_first_pass(options, !noise.empty())) return Denoiser<T>(options);
   RecordingFit<T> fit(options);
   fit.push(samples);
@@ -49,10 +56,6 @@ class RecordingDenoiser {
     detail::check_options(options);
     if (!wants_first_pass()) denoiser_.emplace(options);
   }
-
-  /// `denoiser` must have been made with `options`.
-  RecordingDenoiser(const DenoiserOptions& options, Denoiser<T> denoiser, Sink sink)
-      : options_(options), sink_(std::move(sink)), denoiser_(std::move(denoiser)) {}
 
   /// Optional: a sample of the noise alone, in one block or several.
   void learn_noise(std::span<const T> noise) {
@@ -88,6 +91,7 @@ class RecordingDenoiser {
 
  private:
   Denoiser<T> take_denoiser() {
+    detail::check_noise_sample(options_, noise_.size());
     if (denoiser_) return std::move(*denoiser_);
     const std::optional<RecordingFit<T>> fit = std::exchange(fit_, std::nullopt);
     return fit ? Denoiser<T>(options_, *fit) : Denoiser<T>(options_);

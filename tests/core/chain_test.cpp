@@ -58,5 +58,42 @@ TEST_CASE("GeometricMean averages two estimates in dB") {
   });
 }
 
+TEST_CASE("enhanced_power is the previous frame's unlimited output, before the limit and after it") {
+  const FrameLayout layout = paper_layout();
+  std::array<float, 2> expected{};  // of the previous frame, and of this one
+  const auto before = [&](Frame<float>& frame) {
+    expected = {expected[1], std::pow(std::max(frame.gain[20], 1e-4F), 2.0F) * frame.periodogram[20]};
+    REQUIRE(frame.enhanced_power[20] == Approx(expected[0]));
+  };
+  const auto after = [&](Frame<float>& frame) {
+    REQUIRE(frame.enhanced_power[20] == Approx(expected[0]));
+    REQUIRE(frame.speech_power[20] == Approx(expected[1]));
+  };
+  through(Tracker(layout) | Estimator(layout) | Rule(layout) | before | AttenuationLimit<float>(layout, {6}) | after);
+}
+
+// A vector has no padding, so the last pack would overrun it.
+static_assert(!std::constructible_from<Bins<float>, float*, Index>);
+
+struct PeakHold : Stage<float, Field::none, Field::noise_psd> {
+  PaddedArray<float> peak{layout().bins()};
+
+  using Stage::Stage;
+  void process(Frame<float>& frame) noexcept {
+    for (const auto k : packs(peak)) peak[k] = max(peak[k], frame.periodogram[k]);
+    copy(peak, frame.noise_psd);
+  }
+  void reset() noexcept { peak.fill(0); }
+};
+
+TEST_CASE("A stage of one's own keeps its state in a PaddedArray, which each channel gets a copy of") {
+  Stream stream(paper_layout(), PeakHold(paper_layout()), {.channels = 2});
+  const Signal noise = white_noise(0.5, 0.1);
+  Signal stereo = interleave(noise, 2 * noise);
+  stream.process(stereo, stereo);
+  CHECK((stream.frame(0).noise_psd >= stream.frame(0).periodogram).all());
+  CHECK(mean(stream.chain(1).peak) == Approx(4 * mean(stream.chain(0).peak)));
+}
+
 }  // namespace
 }  // namespace quell::test

@@ -3,6 +3,7 @@
 #include <quell/core/chain.hpp>
 #include <quell/gain/attenuation_limit.hpp>
 #include <quell/gain/wiener.hpp>
+#include <quell/metrics/level_meter.hpp>
 #include <quell/noise/minimum_statistics.hpp>
 #include <quell/prior_snr/wmm/wmm.hpp>
 #include <quell/stft/stream.hpp>
@@ -18,6 +19,10 @@ int main() {
   const quell::Stream stream(layout, tracker | rule);
 #elif defined(NO_GAIN_RULE)
   const quell::Stream stream(layout, tracker | estimator | quell::AttenuationLimit<float>(layout));
+#elif defined(RULE_AFTER_LIMIT)
+  const quell::Stream stream(layout, tracker | estimator | rule | quell::AttenuationLimit<float>(layout) | rule);
+#elif defined(METER_WITHOUT_LIMIT)
+  const quell::Stream stream(layout, tracker | estimator | rule | quell::LevelMeter<float>(layout));
 #elif defined(MIXED_SCALARS)
   const quell::Stream stream(layout, tracker | estimator | quell::WienerGain<double>(layout));
 #else

@@ -57,13 +57,13 @@ class Chaos {
 };
 
 TEST_CASE("Any options and any samples, through every method", "[heavy]") {
-  const int seed = GENERATE(range(0, 70));
+  const int seed = GENERATE(range(0, 81));
   CAPTURE(seed);
   Chaos chaos(seed);
   const double sample_rate = chaos.log_uniform(4000, 100000);
   DenoiserOptions options{.sample_rate = sample_rate,
                           .channels = 1 + seed % 3,
-                          .method = all_methods.data()[seed % 7],
+                          .method = all_methods.data()[seed / 3 % std::ssize(all_methods)],
                           .low_latency = chaos.below(4) == 0,
                           .link_channels = chaos.below(2) == 0};
   if (chaos.below(2) == 0) options.max_attenuation_db = chaos.uniform(0, 80);
@@ -98,7 +98,8 @@ TEST_CASE("Any layout, through chains of one's own", "[heavy]") {
   chaos.check_stream(Stream(layout, MinimumStatistics<float>(layout, {chaos.uniform(100, 2000)}) |
                                         WmmSnr<float>(layout, wmm) | MmseAmplitudeGain<float>(layout)),
                      frames);
-  chaos.check_stream(Stream(layout, standard_chain<float>(layout)), frames);
+  chaos.check_stream(Stream(layout, statistical_chain<float>(layout)), frames);
+  chaos.check_stream(Stream(layout, steady_chain(layout, HeldNoise<float>(layout))), frames);
 }
 
 }  // namespace

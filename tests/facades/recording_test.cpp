@@ -38,11 +38,66 @@ TEST_CASE("The stretches of a long recording join without a step") {
   for (const double seam_s : {6.0, 12.0}) CHECK(band_db(between(output, seam_s - 0.1, seam_s + 0.1), 4000, 8000) < -75);
 }
 
+TEST_CASE("Block by block, with a first pass and a noise sample, every method gives what denoise does") {
+  const DenoiserOptions options{.sample_rate = rate, .channels = 2, .method = GENERATE(from_range(all_methods))};
+  const Signal noise = white_noise(GENERATE(0.0, 0.5), 0.01, 2);
+  CAPTURE(options.method, noise.size());
+  Signal input = talker(2) + white_noise(2, 0.01);
+  input[999] = std::numeric_limits<float>::quiet_NaN();
+  Signal output;
+  RecordingDenoiser<float> recording(options, [&](View before, View after) {
+    CHECK(std::isfinite(power_db(before)));
+    output.insert(output.end(), after.begin(), after.end());
+  });
+  const auto in_halves = [&](View samples, auto call) {
+    (recording.*call)(samples.first(samples.size() / 2));
+    (recording.*call)(samples.subspan(samples.size() / 2));
+  };
+  in_halves(noise, &RecordingDenoiser<float>::learn_noise);
+  if (recording.wants_first_pass()) in_halves(input, &RecordingDenoiser<float>::first_pass);
+  in_halves(input, &RecordingDenoiser<float>::push);
+  recording.finish();
+  CHECK((output == denoise(input, options, noise)));
+}
+
+TEST_CASE("A chain of one's own goes over a recording as a method's does") {
+  const DenoiserOptions options{.sample_rate = rate, .method = Method::statistical};
+  const FrameLayout layout = frame_layout(options);
+  const Stream stream(layout, statistical_chain<float>(layout) | AttenuationLimit<float>(layout, {25}));
+  const Signal input = talker(2) + white_noise(2, 0.01);
+  CHECK((denoise(input, stream, LookAhead::both_ways) == denoise(input, options)));
+  CHECK((denoise(input, stream, LookAhead::none) == live(input, options)));
+}
+
+TEST_CASE("The backward pass makes a recording cleaner than priming alone does") {
+  const DenoiserOptions options{.sample_rate = rate, .method = GENERATE(from_range(speech_methods))};
+  const Signal clean = talker(8);
+  const Signal noisy = clean + white_noise(8, 0.03);
+  Denoiser<float> primed = prepared_denoiser<float>(noisy, options);
+  Signal forward = join({noisy, Signal(primed.latency_samples())});
+  primed.process(forward, forward);
+  CHECK(si_sdr_db(clean, denoise(noisy, options)) >
+        si_sdr_db(clean, View(forward).subspan(primed.latency_samples())) + 0.2);
+}
+
+TEST_CASE("A channel that is not there reads as silence, or is refused") {
+  Denoiser<float> denoiser({.sample_rate = rate});
+  Signal noise = white_noise(0.5, 0.1);
+  denoiser.process(noise, noise);
+  CHECK(!denoiser.is_silent());
+  for (const int channel : {-1, 1}) {
+    CHECK(denoiser.levels(channel).noise_dbfs == -200);
+    CHECK_THROWS_AS(denoiser.frame(channel), std::invalid_argument);
+  }
+}
+
 TEST_CASE("What cannot be done is refused") {
   CHECK_THROWS_AS(Denoiser<float>({.sample_rate = rate, .method = Method::wmm_batch}), std::invalid_argument);
   CHECK_THROWS_AS(Denoiser<float>({.sample_rate = rate, .max_attenuation_db = -1}), std::invalid_argument);
   CHECK_THROWS_AS(denoise(Signal(3), {.sample_rate = rate, .channels = 2}), std::invalid_argument);
   CHECK_THROWS_AS(denoise(Signal(3), {.sample_rate = rate, .channels = 0}), std::invalid_argument);
+  CHECK_THROWS_AS(RecordingDenoiser<float>({.sample_rate = rate, .method = Method::wmm_batch}, {}).push(Signal(3)),
+                  std::invalid_argument);
   const RecordingFit<float> fit({.sample_rate = 8000, .method = Method::gmm_cdf});
   CHECK_THROWS_AS(Denoiser<float>({.sample_rate = rate, .method = Method::gmm_cdf}, fit), std::invalid_argument);
 }

@@ -122,6 +122,16 @@ TEST_CASE("After two seconds of zeros, suppression is back within 0.3 s") {
   CHECK(residual_db < std::max(power_db(between(unbroken, 3.3, 3.8)) + 3, -60.0));
 }
 
+TEST_CASE("Every method removes as much after a gap of dither as after one of zeros") {
+  const DenoiserOptions options{.sample_rate = rate, .method = GENERATE(from_range(all_methods))};
+  CAPTURE(options.method);
+  const auto drop_after = [&](double gap_rms) {
+    const Signal input = join({white_noise(3, 0.01), gap_rms * white_noise(0.1, 1, 2), white_noise(1, 0.01, 3)});
+    return drop_db(input, denoised(input, options), 3.1, 4.1);
+  };
+  CHECK(drop_after(2e-5) > drop_after(0) - 1);
+}
+
 TEST_CASE("A sample that is not finite, or absurd, does no lasting harm") {
   const DenoiserOptions options{.sample_rate = rate, .method = GENERATE(from_range(all_methods))};
   const float bad = GENERATE(std::numeric_limits<float>::quiet_NaN(), -std::numeric_limits<float>::infinity(), 1e30F);
@@ -204,7 +214,8 @@ TEST_CASE("Nothing allocates after construction") {
 
 // Drift depends on the number of frames, which is the same at the cheapest rate.
 TEST_CASE("After 24 hours the memory is flat and the quality the same", "[long]") {
-  const Method method = GENERATE(Method::standard, Method::wmm, Method::dd_lsa, Method::gmm_cdf, Method::ms_wiener);
+  const Method method =
+      GENERATE(Method::standard, Method::statistical, Method::wmm, Method::dd_lsa, Method::gmm_cdf, Method::ms_wiener);
   CAPTURE(method);
   const Signal clean = talker(60, {.sample_rate = 4000, .top_hz = 1900});
   const Signal minute = clean + white_noise(60, 0.015, 1, 4000);

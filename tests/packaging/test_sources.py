@@ -6,10 +6,23 @@ import re
 
 from commands import COMPILE, ROOT, STRICT, run
 
-HEADERS = sorted((ROOT / "include/quell").rglob("*.hpp"))
-# A header may include those of its own folder and of lower layers.
-LAYERS = {"simd": 0, "detail": 1, "core": 2, "stft": 3, "statistics": 3, "methods": 5, "quell": 6}
-STAGE_LAYER = 4
+INCLUDE = ROOT / "include/quell"
+HEADERS = sorted(INCLUDE.rglob("*.hpp"))
+STAGE_FOLDERS = ["noise", "prior_snr", "gain", "blind_snr", "metrics"]
+# A header may include those of its own folder and of earlier layers.
+LAYERS = [
+    ["options.hpp"],
+    ["simd"],
+    ["detail"],
+    ["core"],
+    ["stft", "statistics"],
+    STAGE_FOLDERS,
+    ["methods"],
+    ["denoiser.hpp", "snr_meter.hpp"],
+    ["recording.hpp"],
+    ["quell.hpp"],
+]
+LAYER_OF = {name: layer for layer, names in enumerate(LAYERS) for name in names}
 
 
 def check_syntax(sources, *flags):
@@ -23,9 +36,27 @@ def test_each_header_compiles_alone():
 
 def test_includes_point_one_way():
     for header in HEADERS:
-        own = header.parent.name
-        for folder in re.findall(r'#include "quell/(\w+)/', header.read_text()):
-            assert folder == own or LAYERS.get(folder, STAGE_LAYER) < LAYERS.get(own, STAGE_LAYER), header
+        own = header.relative_to(INCLUDE).parts[0]
+        for included in re.findall(r'#include ["<]quell/([\w.]+)', header.read_text()):
+            assert included == own or LAYER_OF[included] < LAYER_OF[own], (header, included)
+
+
+def test_all_but_the_plain_types_are_in_the_namespace_of_an_instruction_set():
+    plain = {header for header in HEADERS if re.search(r"^namespace quell(?!::inline QUELL_ISA)", header.read_text(), re.M)}
+    assert plain == {INCLUDE / "options.hpp", INCLUDE / "blind_snr/estimate.hpp"}
+    for header in plain:
+        assert "Eigen" not in run(*COMPILE, "-M", "-xc++", header)
+
+
+def test_a_chain_of_ones_own_pays_for_no_other_method():
+    source = """#include <quell/quell.hpp>
+        std::vector<float> clean(std::span<const float> samples, const quell::FrameLayout& layout) {
+          auto chain = quell::MinimumStatistics<float>(layout) | quell::DecisionDirectedSnr<float>(layout);
+          return quell::denoise(samples, quell::Stream(layout, chain | quell::WienerGain<float>(layout)));
+        }"""
+    assembly = run(*COMPILE, "-S", "-o-", "-xc++", "-", input=source)
+    assert "DecisionDirectedSnr" in assembly
+    assert not re.search("(?i)wmm|gmm|learned|cepstral|heldnoise", assembly)
 
 
 def test_the_code_in_the_manual_compiles():

@@ -126,6 +126,22 @@ double power_db(View signal) {
   return power_to_db(sum / static_cast<double>(signal.size()));
 }
 
+double drop_db(View input, View output, double from_s, double to_s) {
+  return power_db(between(input, from_s, to_s)) - power_db(between(output, from_s, to_s));
+}
+
+double log_kurtosis_ratio(View before, View after) {
+  const auto kurtosis = [](View signal) {
+    std::array<double, 3> moments{};
+    for (const auto& frame : periodograms(FrameLayout({.sample_rate = rate}), signal)) {
+      for (std::size_t k = 4; k < 250; ++k)
+        moments = {moments[0] + 1, moments[1] + std::pow(frame[k], 2), moments[2] + std::pow(frame[k], 4)};
+    }
+    return moments[0] * moments[2] / (moments[1] * moments[1]);
+  };
+  return std::log(kurtosis(after) / kurtosis(before));
+}
+
 double si_sdr_db(View clean, View processed) {
   SiSdr measure;
   for (std::size_t i = 0; i < clean.size(); ++i) measure.add(clean[i], processed[i]);

@@ -46,6 +46,9 @@ Signal channel_of(View stereo, std::size_t channel);
 View between(View signal, double from_s, double to_s, int sample_rate = rate);
 
 double power_db(View signal);
+double drop_db(View input, View output, double from_s, double to_s);
+/// Musical noise: by how much processing has made the powers of the bins more peaked.
+double log_kurtosis_ratio(View before, View after);
 double si_sdr_db(View clean, View processed);
 /// The mean power of the bins from `low_hz` to `high_hz`.
 double band_db(View signal, double low_hz, double high_hz, int sample_rate = rate);
@@ -56,10 +59,13 @@ std::vector<std::vector<double>> periodograms(const FrameLayout& layout, View si
 /// What a live Denoiser gives, with its latency removed.
 Signal live(View input, DenoiserOptions options);
 
-inline const std::vector<Method> live_methods{Method::standard, Method::wmm,     Method::dd_lsa,
-                                              Method::gmm_map,  Method::gmm_cdf, Method::ms_wiener};
-inline const std::vector<Method> all_methods{Method::standard, Method::wmm,     Method::wmm_batch, Method::dd_lsa,
-                                             Method::gmm_map,  Method::gmm_cdf, Method::ms_wiener};
+inline const std::vector<Method> speech_methods{Method::standard, Method::statistical};
+inline const std::vector<Method> live_methods{Method::standard, Method::statistical, Method::steady,
+                                              Method::wmm,      Method::dd_lsa,      Method::gmm_map,
+                                              Method::gmm_cdf,  Method::ms_wiener};
+inline const std::vector<Method> all_methods{Method::standard, Method::statistical, Method::steady,
+                                             Method::wmm,      Method::wmm_batch,   Method::dd_lsa,
+                                             Method::gmm_map,  Method::gmm_cdf,     Method::ms_wiener};
 
 inline FrameLayout paper_layout() { return frame_layout({.sample_rate = rate, .method = Method::wmm}); }
 

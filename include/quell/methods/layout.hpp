@@ -2,13 +2,23 @@
 
 #include "quell/core/layout.hpp"
 #include "quell/options.hpp"
+#include "quell/stft/stream.hpp"
 
 namespace quell::inline QUELL_ISA {
+
+namespace detail {
+
+/// The two that are meant for everyday use on speech, as against music or research.
+constexpr bool is_for_speech(Method method) noexcept {
+  return method == Method::standard || method == Method::statistical;
+}
+
+}  // namespace detail
 
 /// The frames that a Denoiser with these options works on.
 inline FrameLayout frame_layout(const DenoiserOptions& options) {
   const SampleRate rate = options.sample_rate;
-  const bool for_speech = options.method == Method::standard || options.method == Method::statistical;
+  const bool for_speech = detail::is_for_speech(options.method);
   if (options.low_latency)
     return FrameLayout(
         {.sample_rate = rate, .overlap = 1 - 5.0 / 32, .window = Window::low_latency, .pool_highs = for_speech});
@@ -18,6 +28,15 @@ inline FrameLayout frame_layout(const DenoiserOptions& options) {
 }
 
 namespace detail {
+
+constexpr StreamOptions stream_options(const DenoiserOptions& options) noexcept {
+  const bool steady = options.method == Method::steady;
+  // Rumble can pass for an offset, and the papers' methods should see the frames that their papers would.
+  return {.channels = options.channels,
+          .link_channels = options.link_channels,
+          .skip_near_silence = !steady,
+          .mirror_offsets = steady || is_for_speech(options.method)};
+}
 
 /// Refuses now what making a Denoiser would refuse later.
 inline void check_options(const DenoiserOptions& options) {

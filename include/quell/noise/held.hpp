@@ -52,8 +52,7 @@ class HeldNoise : public Stage<T, Field::none, Field::noise_psd> {
   // The bins take turns, so that no frame costs much more than the rest. Later on there is little left to learn.
   void refit(Frame<T>& frame) noexcept {
     running_fit_->process(frame);
-    if (running_fit_->empty()) return;
-    const Index turns = refits_ < 256 ? 8 : 128;
+    const Index turns = refits_ < 8 ? 1 : refits_ < 256 ? 8 : 128;
     for (auto bin = static_cast<Index>(refits_++ % turns); bin < fitted_.size(); bin += turns)
       fitted_[bin] = running_fit_->noise_psd(bin);
   }

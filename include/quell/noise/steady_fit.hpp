@@ -39,12 +39,9 @@ class SteadyNoiseFit : public Stage<T, Field::none, Field::none> {
     start_block();
   }
 
-  /// Whether it has seen too little to tell.
-  bool empty() const noexcept { return blocks_ == 0; }
-
-  /// Of one bin; 0 while `empty()`.
+  /// Of one bin; 0 before the first frame.
   T noise_psd(Index bin) const noexcept {
-    if (empty()) return 0;
+    if (blocks_ == 0) return block_sum_[bin] / static_cast<T>(std::max<Index>(frames_in_block_, 1));
     const LogPowerHistogram& histogram = histograms_.data()[bin];
     const double start_db = lowest_level_db(histogram);
     double peak_db = start_db;

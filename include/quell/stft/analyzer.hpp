@@ -20,6 +20,9 @@ namespace quell::inline QUELL_ISA {
 struct AnalyzerOptions {
   /// Treats what falls far under the signal's own steady floor, such as dither in a gap, much as digital silence.
   bool skip_near_silence = false;
+  /// An offset makes a step at the edge of digital silence, which is heard as a click once the offset is gone. This
+  /// mirrors the sound into the silence instead.
+  bool mirror_offsets = false;
 };
 
 /// Turns one channel's samples into frames.
@@ -102,14 +105,14 @@ class Analyzer {
   Content measure(const Bins<T>& samples) noexcept {
     const auto [sounding, share] = detail::sounding_part(samples, windows_->analysis);
     if (share == 0) return Content::silence;
-    // An offset makes a step at the edge of the silence, which would be heard as a click once the offset is gone.
-    const bool mirrored = share < T(0.9999) && detail::has_offset(samples, sounding);
+    const bool mirrored = options_.mirror_offsets && share < T(0.9999) && detail::has_offset(samples, sounding);
     audible_ = mirrored ? sounding : Extent{0, samples.size()};
     transform(samples);
     detail::measure_periodogram(layout_, frame(), mirrored ? 1 : 1 / share);
     // The trackers start from their first frame, which must therefore be whole.
     if (!started_ && share < T(0.98)) return mirrored ? Content::near_silence : Content::fragment;
-    if (share < T(0.1)) return Content::fragment;
+    // What is mirrored has gaps in its spectrum that the signal has not.
+    if (share < T(mirrored ? 0.98 : 0.1)) return Content::fragment;
 
     const Content content = near_silence_.judge(frame().periodogram);
     frame().is_steady_noise = near_silence_.is_steady_noise();

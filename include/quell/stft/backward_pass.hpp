@@ -23,13 +23,18 @@ class BackwardPass {
   explicit BackwardPass(const Live& forward)
       : channels_(forward.channels()),
         hop_(forward.layout().hop_size()),
+        speech_bins_(forward.layout().bins_up_to(4000)),
         linked_(forward.links_channels()),
         fade_hops_(static_cast<T>(forward.layout().frames_in(fade_ms))),
         recovery_hops_(forward.layout().frames_in(recovery_ms)) {}
 
   /// Runs the forward pass on the next samples, which are whole hops but at the end, and notes what it knows.
   void follow(Live& forward, std::span<const T> input, std::span<T> output) {
-    process_by_hops(forward, input, output, forward_noise_);
+    process_by_hops(forward, input, output, [&](int channel) {
+      const Frame<T>& frame = forward.frame(channel);
+      const bool is_noise = frame.is_steady_noise || forward.is_silent(channel);
+      least_noise_db_.push_back(noise_db(frame) - (is_noise ? steady_tolerance_db : tolerance_db));
+    });
   }
 
   /// `live` is a copy of the forward pass, which has reached the end of `input`.
@@ -43,12 +48,12 @@ class BackwardPass {
     result_.insert(result_.end(), input.begin(), input.end());
     reverse_samples(result_.data() + lead * channels_, std::ssize(input), channels_);
     result_.resize(result_.size() + static_cast<std::size_t>(latency * channels_));
-    backward_noise_.clear();
+    noise_db_.clear();
     live.prime({});
-    process_by_hops(live, result_, result_, backward_noise_);
+    process_by_hops(live, result_, result_, [&](int channel) { noise_db_.push_back(noise_db(live.frame(channel))); });
     reverse_samples(result_.data(), std::ssize(result_), channels_);
-    backward_noise_.resize(forward_noise_.size());  // drops the hops that only flushed it
-    reverse_samples(backward_noise_.data(), std::ssize(backward_noise_), channels_);
+    noise_db_.resize(least_noise_db_.size());  // drops the hops that only flushed it
+    reverse_samples(noise_db_.data(), std::ssize(noise_db_), channels_);
   }
 
   /// `output` is the forward result for the start of that input. The next input begins where it ends.
@@ -56,7 +61,7 @@ class BackwardPass {
     const Index hops = (std::ssize(output) / channels_ + hop_ - 1) / hop_;
     weigh(hops);
     for (Index hop = 0; hop < hops; ++hop) mix_hop(hop, output);
-    forward_noise_.erase(forward_noise_.begin(), forward_noise_.begin() + hops * channels_);
+    least_noise_db_.erase(least_noise_db_.begin(), least_noise_db_.begin() + hops * channels_);
   }
 
  private:
@@ -64,27 +69,30 @@ class BackwardPass {
 
   static constexpr T share = T(0.45);
   static constexpr double fade_ms = 32;
-  static constexpr T most_shortfall_db = 4.5;
+  /// Under speech the two estimates differ by chance. In steady noise the forward one is right.
+  static constexpr T tolerance_db = 4.5;
+  static constexpr T steady_tolerance_db = 0.75;
   /// A chain lags its own noise estimate by up to this.
   static constexpr double recovery_ms = 200;
 
-  /// Appends each channel's noise estimate after each hop, as a mean level in dB.
-  void process_by_hops(Live& live, std::span<const T> input, std::span<T> output, std::vector<T>& noise_db) const {
-    const Index bins = live.layout().bins_up_to(4000);
+  /// Calls `on_frame(channel)` for each channel after each hop.
+  template <class OnFrame>
+  void process_by_hops(Live& live, std::span<const T> input, std::span<T> output, OnFrame on_frame) const {
     const auto step = static_cast<std::size_t>(hop_ * channels_);
     for (std::size_t at = 0; at < input.size(); at += step) {
       live.process(input.subspan(at, std::min(step, input.size() - at)), output.subspan(at));
-      for (int c = 0; c < channels_; ++c) {
-        const Bins<T>& noise_psd = live.frame(c).noise_psd;
-        noise_db.push_back(mean<T>(bins, [&](auto k) { return log2(noise_psd[k]) * (1 / octaves_per_db); }));
-      }
+      for (int c = 0; c < channels_; ++c) on_frame(c);
     }
+  }
+
+  T noise_db(const Frame<T>& frame) const noexcept {
+    return mean<T>(speech_bins_, [&](auto k) { return log2(frame.noise_psd[k]) * (1 / octaves_per_db); });
   }
 
   bool lags(Index hop, Index channel) const noexcept {
     const Index first = hop * channels_ + (linked_ ? 0 : channel);
     for (Index i = first; i < first + (linked_ ? channels_ : 1); ++i) {
-      if (backward_noise_.data()[i] < forward_noise_.data()[i] - most_shortfall_db) return true;
+      if (noise_db_.data()[i] < least_noise_db_.data()[i]) return true;
     }
     return false;
   }
@@ -94,7 +102,7 @@ class BackwardPass {
     weights_.assign(static_cast<std::size_t>((hops + 1) * channels_), 0);
     for (Index c = 0; c < channels_; ++c) {
       Index since_lag = 2 * recovery_hops_;
-      for (Index hop = std::ssize(forward_noise_) / channels_ - 1; hop > 0; --hop) {
+      for (Index hop = std::ssize(least_noise_db_) / channels_ - 1; hop > 0; --hop) {
         since_lag = lags(hop, c) || lags(hop - 1, c) ? 0 : since_lag + 1;
         // It also fades in and out at the ends, so that stretches join without a step.
         const T faded = static_cast<T>(std::min({hop, hops - hop, since_lag - recovery_hops_})) / fade_hops_;
@@ -124,13 +132,14 @@ class BackwardPass {
 
   Index channels_;
   Index hop_;
+  Index speech_bins_;
   bool linked_;
   T fade_hops_;
   Index recovery_hops_;
   // All are interleaved, and begin where the input does. The last three have a value for each hop.
   std::vector<T> result_;
-  std::vector<T> forward_noise_;
-  std::vector<T> backward_noise_;
+  std::vector<T> least_noise_db_;  // by the forward pass
+  std::vector<T> noise_db_;        // by this one
   std::vector<T> weights_;
 };
 

@@ -26,10 +26,10 @@ class NearSilence {
     if (floor_.floor() && lies_under(levels.level_db, dip_db)) {
       const Content content = judge_dip(levels.level_db);
       if (doubt_ms_ < most_doubt_ms) return content;
-      floor_.reset();
+      reset();
     }
     in_dip_ = false;
-    doubt_ms_ = 0;
+    doubt_ms_ = std::max(doubt_ms_ - 2 * hop_ms_, 0.0);
     floor_.update(levels);
     return Content::sound;
   }

@@ -54,8 +54,8 @@ class SteadyFloor {
 
  private:
   static constexpr T most_unevenness_db = T(3.4);
-  /// The mean square of the bands' changes that ends a run: three times what noise gives.
-  static constexpr T most_scatter = T(5.6);
+  /// The mean square of the bands' changes that ends a run: about three times what noise gives.
+  static constexpr T most_scatter = T(5.3);
   static constexpr T lowest_visit_db = T(-5);
   static constexpr T highest_visit_db = T(3);
 
@@ -75,7 +75,9 @@ class SteadyFloor {
       const T change_db = levels.level_db[band] - run_.level_db[band];
       scatter += change_db * change_db;
     }
-    const bool continues = scatter < most_scatter * static_cast<T>(bands_ + 1);
+    // The mean of a short run scatters too.
+    const auto frames = static_cast<T>(run_frames_);
+    const bool continues = scatter * frames < most_scatter * static_cast<T>(bands_ + 1) * (frames + 1);
     run_frames_ = continues ? std::min(run_frames_ + 1, proof_frames_) : 1;
     const T weight = 1 / static_cast<T>(run_frames_);
     for (Index band = 0; band <= bands_; ++band) {

@@ -22,6 +22,8 @@ struct StreamOptions {
   bool link_channels = false;
   /// Keeps from the stages what falls far under the signal's own steady floor, such as dither in a gap.
   bool skip_near_silence = true;
+  /// Keeps a DC offset from clicking where the sound starts or stops.
+  bool mirror_offsets = true;
 };
 
 /// Runs a chain on live audio, with a copy of the chain for each channel.
@@ -58,8 +60,8 @@ class Stream {
         linked_gain_(options.link_channels ? layout.bins() : 0) {
     channels_.reserve(static_cast<std::size_t>(options.channels));
     for (int c = 0; c < options.channels; ++c) {
-      channels_.push_back(
-          {Analyzer<Scalar>(layout, {options.skip_near_silence}), make_chain(c), Synthesizer<Scalar>(layout)});
+      channels_.push_back({Analyzer<Scalar>(layout, {options.skip_near_silence, options.mirror_offsets}), make_chain(c),
+                           Synthesizer<Scalar>(layout)});
       detail::require(stage_fits(channels_.back().chain, layout), "a stage was built for another FrameLayout");
     }
   }

@@ -6,7 +6,7 @@
 namespace quell::test {
 namespace {
 
-// The default method's stages, on frames that are set by hand. The noise PSD is 1 unless a test says otherwise.
+// The statistical method's stages, on frames that are set by hand. The noise PSD is 1 unless a test says otherwise.
 
 struct HandMadeFrame {
   FrameLayout layout{{.sample_rate = rate}};
