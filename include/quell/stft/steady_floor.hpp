@@ -24,6 +24,7 @@ class SteadyFloor {
  public:
   SteadyFloor(const FrameLayout& layout, Index bands) noexcept
       : bands_(bands),
+        most_scatter_(T(layout.window() == Window::hann || layout.window() == Window::hamming ? 7.5 : 5.3)),
         proof_frames_(std::max(layout.frames_in(190), 5 * layout.window_size() / layout.hop_size())),
         patience_frames_(proof_frames_ * 3 / 2) {}
 
@@ -54,8 +55,6 @@ class SteadyFloor {
 
  private:
   static constexpr T most_unevenness_db = T(3.4);
-  /// The mean square of the bands' changes that ends a run: about three times what noise gives.
-  static constexpr T most_scatter = T(5.3);
   static constexpr T lowest_visit_db = T(-5);
   static constexpr T highest_visit_db = T(3);
 
@@ -77,7 +76,7 @@ class SteadyFloor {
     }
     // The mean of a short run scatters too.
     const auto frames = static_cast<T>(run_frames_);
-    const bool continues = scatter * frames < most_scatter * static_cast<T>(bands_ + 1) * (frames + 1);
+    const bool continues = scatter * frames < most_scatter_ * static_cast<T>(bands_ + 1) * (frames + 1);
     run_frames_ = continues ? std::min(run_frames_ + 1, proof_frames_) : 1;
     const T weight = 1 / static_cast<T>(run_frames_);
     for (Index band = 0; band <= bands_; ++band) {
@@ -121,6 +120,8 @@ class SteadyFloor {
   }
 
   Index bands_;
+  /// The mean square of the bands' changes in dB that ends a run: three times what noise gives with this window.
+  T most_scatter_;
   Index proof_frames_;
   Index patience_frames_;
   BandLevels<T> run_;  // the mean of the latest frames, since all bands last moved
