@@ -40,7 +40,7 @@ def packed(matrix: NDArray[np.float32]) -> NDArray[np.int64]:
     normal = np.where(np.abs(matrix) < 1e-6, np.float32(1e-6), matrix)  # a subnormal weight would be slow
     bits = normal.view(np.uint32).astype(np.int64)
     low = (bits[1::2] + 0x8000) >> 16
-    return (bits[0::2] - low + 0x8000) >> 16 << 16 | low
+    return np.asarray((bits[0::2] - low + 0x8000) >> 16 << 16 | low)
 
 
 def unpacked(words: NDArray[np.uint32]) -> NDArray[np.float32]:

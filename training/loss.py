@@ -28,9 +28,7 @@ BARK_SUMS = band_sums(bark(CENTRES_HZ), np.linspace(0.5, 21.3, 49))
 BARK_HZ = CENTRES_HZ @ BARK_SUMS / BARK_SUMS.sum(axis=0)
 BARK_WIDTHS = (bark(BARK_HZ + 15.6 * BARK_SUMS.sum(axis=0)) - bark(BARK_HZ - 15.6 * BARK_SUMS.sum(axis=0))).astype("f4")
 _KHZ = BARK_HZ / 1000
-HEARING_THRESHOLD = (10 ** ((3.64 * _KHZ**-0.8 - 6.5 * np.exp(-0.6 * (_KHZ - 3.3) ** 2) + 1e-3 * _KHZ**4) / 10)).astype(
-    "f4"
-)  # Terhardt 1979
+THRESHOLD_DB = 3.64 * _KHZ**-0.8 - 6.5 * np.exp(-0.6 * (_KHZ - 3.3) ** 2) + 1e-3 * _KHZ**4  # Terhardt 1979
 # Speech of unit power, heard at about 90 dB through a 100 Hz high-pass, as intensity for each Bark.
 TO_INTENSITY = (BARK_SUMS * 1e9 / 256 / BARK_WIDTHS / (1 + (100 / BARK_HZ) ** 4)).astype("f4")
 THIRD_OCTAVE_SUMS = band_sums(CENTRES_HZ, 150 * 2 ** ((np.arange(17) - 0.5) / 3))
@@ -65,6 +63,12 @@ def pause_error(output: Array, target: Array, spoken: Array) -> Array:
     return (jnp.log1p(excess) * (1 - spoken)).mean() + 6 * (jax.nn.relu(0.8 - excess[3:]) * opening).mean()
 
 
+def loudness(intensity: Array) -> Array:
+    """Zwicker's law, in sones for each Bark."""
+    threshold = jnp.asarray(10 ** (THRESHOLD_DB / 10))
+    return 0.19 * (2 * threshold) ** 0.23 * jnp.maximum(raised(0.5 + 0.5 * intensity / threshold, 0.23) - 1, 0)
+
+
 def disturbance(output: Array, target: Array) -> Array:
     """The audible difference in loudness, in which added sound counts more (after Rix and others 2001)."""
     output, target = pooled(output, TO_INTENSITY), pooled(target, TO_INTENSITY)
@@ -72,13 +76,6 @@ def disturbance(output: Array, target: Array) -> Array:
     target *= jnp.clip(jax.lax.stop_gradient(output.mean(axis=0) + 1e3) / (target.mean(axis=0) + 1e3), 0.5, 2)
     level = target.sum(axis=2, keepdims=True)
     output *= jnp.clip((level + 5e3) / (output.sum(axis=2, keepdims=True) + 5e3), 3e-4, 5) ** 0.75
-
-    def loudness(intensity: Array) -> Array:  # Zwicker's law
-        return (
-            0.19
-            * (2 * HEARING_THRESHOLD) ** 0.23
-            * jax.nn.relu(raised(0.5 + 0.5 * intensity / HEARING_THRESHOLD, 0.23) - 1)
-        )
 
     heard, meant = loudness(output), loudness(target)
     audible = jax.nn.relu(jnp.abs(heard - meant) - 0.25 * jnp.minimum(heard, meant)) * BARK_WIDTHS

@@ -128,9 +128,9 @@ def spread(bands: Array) -> Array:
 
 def run(weights: Weights, rows: Array, state: State, fresh: Array) -> tuple[Outputs, State]:
     """`fresh` marks the lanes that start a stream."""
-    first_start, second_start, memory_start = (
-        jnp.where(fresh[:, None], new, old) for new, old in zip((0, 0, rows[POWER, 0]), state, strict=True)
-    )
+    first_start = jnp.where(fresh[:, None], 0, state.first)
+    second_start = jnp.where(fresh[:, None], 0, state.second)
+    memory_start = jnp.where(fresh[:, None], rows[POWER, 0], state.memory)
     summary = jnp.concatenate([rows[SUMMARY], rows[MORE, ..., PITCH]], axis=-1)
     embedded = jax.nn.relu(dense(weights["input"], summary))
     first = recurrent(weights["first"], embedded, first_start)

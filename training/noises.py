@@ -1,6 +1,7 @@
 """What must go: recorded noises, and generated ones of the kinds that the recordings lack."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
@@ -42,7 +43,7 @@ def knock(random: Random) -> Signal:
     """A click or a thud, which may ring like a dish."""
     size = s.samples(s.log_uniform(random, 0.01, 1))
     time = np.linspace(0, 1, size, dtype=np.float32)
-    sound = s.white(random, size) * np.exp(-time * random.uniform(6, 40))
+    sound: Signal = s.white(random, size) * np.exp(-time * random.uniform(6, 40))
     ringing = s.log_uniform(random, 0.1, 2)
     for _ in range(random.integers(12)):
         partial = np.sin(time * np.float32(2 * np.pi * size / RATE * s.log_uniform(random, 300, 7500)))
@@ -95,13 +96,24 @@ def tones(random: Random, _: Corpus, size: int) -> Signal:
 
 
 Maker = Callable[[Random, Corpus, int], Signal]
-CHANCES: dict[Maker, float] = {
-    recording: 0.34,
-    texture: 0.07,
-    hiss: 0.12,
-    clatter: 0.19,
-    babble: 0.16,
-    hum: 0.04,
-    tones: 0.025,
-    music: 0.055,
-}
+
+
+class Kind(NamedTuple):
+    make: Maker
+    chance: float
+    speed_range: float = 1.4  # it is played up to this much faster or slower
+    room_chance: float = 0.35
+    has_own_colour: bool = True
+
+
+HISS = Kind(hiss, 0.12, speed_range=1, room_chance=0, has_own_colour=False)
+KINDS = [
+    Kind(recording, 0.34),
+    Kind(texture, 0.07, room_chance=0),
+    HISS,
+    Kind(clatter, 0.19),
+    Kind(babble, 0.16, speed_range=1.12, room_chance=0.8),
+    Kind(hum, 0.04, speed_range=1, room_chance=0, has_own_colour=False),
+    Kind(tones, 0.025, speed_range=1),
+    Kind(music, 0.055),
+]

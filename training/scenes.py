@@ -31,15 +31,14 @@ def voice(random: Random, corpus: Corpus, channel_db: NDArray[np.float32]) -> Si
     return s.filtered(take, colour + channel_db, response)
 
 
-def noise(random: Random, corpus: Corpus, channel_db: NDArray[np.float32], maker: noises.Maker | None = None) -> Signal:
-    maker = maker or list(noises.CHANCES)[random.choice(len(noises.CHANCES), p=list(noises.CHANCES.values()))]
-    spread = {noises.hum: 1, noises.tones: 1, noises.hiss: 1, noises.babble: 1.12}.get(maker, 1.4)
-    source = maker(random, corpus, s.source_size(random, 1 / spread, spread))
-    tilt_db = random.uniform(-8, 1.5) if maker in (noises.hiss, noises.hum) else random.normal(-0.8, 1.8)
+def noise(random: Random, corpus: Corpus, channel_db: NDArray[np.float32], kind: noises.Kind | None = None) -> Signal:
+    kind = kind or noises.KINDS[random.choice(len(noises.KINDS), p=[each.chance for each in noises.KINDS])]
+    source = kind.make(random, corpus, s.source_size(random, 1 / kind.speed_range, kind.speed_range))
+    tilt_db = random.normal(-0.8, 1.8) if kind.has_own_colour else random.uniform(-8, 1.5)
     colour = s.colour_db(random, random.uniform(0, 7), tilt_db) + s.high_pass_db(s.log_uniform(random, 8, 150), 12)
-    if spread > 1:
+    if kind.has_own_colour:  # or all that is left of it might be rumble
         colour = np.minimum(colour, colour[s.COARSE_HZ > 100].max() + 6)
-    wet = random.random() < {noises.babble: 0.8, noises.hiss: 0, noises.hum: 0, noises.texture: 0}.get(maker, 0.35)
+    wet = random.random() < kind.room_chance
     return s.filtered(source - source.mean(), colour + channel_db, room(random, corpus, 15) if wet else None)
 
 
@@ -49,7 +48,7 @@ def background(random: Random, corpus: Corpus, channel_db: NDArray[np.float32]) 
     if random.random() < 0.35:
         total += noise(random, corpus, channel_db) * s.amplitude(random.uniform(-15, 3))
     if random.random() < 0.6:
-        total += noise(random, corpus, channel_db, noises.hiss) * s.amplitude(random.uniform(-35, 0))
+        total += noise(random, corpus, channel_db, noises.HISS) * s.amplitude(random.uniform(-35, 0))
     if random.random() < 0.08:
         total[random.integers(s.SCENE) :] *= s.amplitude(random.uniform(-20, 20))
     total = s.normalised(total)
@@ -65,9 +64,7 @@ def background(random: Random, corpus: Corpus, channel_db: NDArray[np.float32]) 
 
 def channel(random: Random) -> NDArray[np.float32]:
     """Wide band, a telephone's, or something between."""
-    top_hz = random.uniform(
-        *[(8000, 8001), (7000, 8000), (3400, 4000), (1900, 7000)][random.choice(4, p=[0.55, 0.27, 0.09, 0.09])]
-    )
+    top_hz = s.uniform_in_one(random, {(8000, 8001): 0.55, (7000, 8000): 0.27, (3400, 4000): 0.09, (1900, 7000): 0.09})
     response = s.low_pass_db(top_hz, s.log_uniform(random, 150, 20000))
     return response + s.high_pass_db(300, 30) if top_hz <= 4000 and random.random() < 0.5 else response
 
@@ -96,7 +93,7 @@ def in_time(random: Random, pair: NDArray[np.float32]) -> NDArray[np.float32]:
 def scene(random: Random, corpus: Corpus) -> tuple[Signal, Signal]:
     """The voice, with a power of about 1 unless there is none, and the noise."""
     channel_db = channel(random)
-    snr_db = random.uniform(*[(-5, 20), (20, 35), (35, 60)][random.choice(3, p=[0.8, 0.11, 0.09])])
+    snr_db = s.uniform_in_one(random, {(-5, 20): 0.8, (20, 35): 0.11, (35, 60): 0.09})
     speech = voice(random, corpus, channel_db) if random.random() > 0.05 else np.zeros(s.SCENE, np.float32)
     pair = np.stack([speech, background(random, corpus, channel_db) * s.amplitude(-snr_db)])
     if random.random() < 0.03 and speech.any():

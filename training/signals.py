@@ -21,6 +21,11 @@ def log_uniform(random: Random, low: float, high: float) -> float:
     return float(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
+def uniform_in_one(random: Random, chances: dict[tuple[float, float], float]) -> float:
+    """Of several ranges."""
+    return random.uniform(*list(chances)[random.choice(len(chances), p=list(chances.values()))])
+
+
 def samples(seconds: float) -> int:
     return max(round(seconds * RATE), 1)
 
@@ -59,7 +64,7 @@ def buzz(pitch_hz: Signal, top_hz: float = 7800) -> Signal:
     half_phase = (np.pi * (turns - np.round(turns))).astype(np.float32)
     half_phase[np.abs(half_phase) < 1e-6] = 1e-6
     harmonics = max(int(top_hz / pitch_hz.max()), 1)
-    return normalised(np.sin((2 * harmonics + 1) * half_phase) / np.sin(half_phase) - 1)
+    return normalised(np.asarray(np.sin((2 * harmonics + 1) * half_phase) / np.sin(half_phase) - 1))
 
 
 def resonate(signal: Signal, hz: float, width_hz: float) -> Signal:

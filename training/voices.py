@@ -27,7 +27,7 @@ def sung_note(random: Random, pitch_hz: float) -> Signal:
     drift = s.log_uniform(random, 0.0005, 0.01) * (s.wander(random, size, 3) + 0.4 * s.wander(random, size, 40))
     source = s.buzz((pitch_hz * (1 + vibrato + drift)).astype(np.float32), random.uniform(3500, 7800))
     source += s.white(random, size) * s.amplitude(random.uniform(-50, -18))
-    swell = np.exp(random.uniform(0, 0.2) * s.wander(random, size, 2))
+    swell: Signal = np.exp(random.uniform(0, 0.2) * s.wander(random, size, 2))
     return vowel(random, source) * swell * s.fade(size, random.uniform(0.01, 0.15), random.uniform(0.02, 0.2))
 
 
@@ -67,7 +67,7 @@ def whispered(random: Random, speech: Signal) -> Signal:
 def after_an_s(random: Random, speech: Signal) -> Signal:
     """A sharp start is what the network most easily takes for a click."""
     size = s.samples(random.uniform(0.06, 0.2))
-    hiss = np.diff(s.white(random, size + 2), random.integers(1, 3))[:size]
+    hiss = np.diff(s.white(random, size + 2), int(random.integers(1, 3)))[:size]
     hiss = s.normalised(hiss + s.resonate(hiss, random.uniform(3500, 7500), 1500) * np.float32(random.exponential(1)))
     hiss *= s.fade(size, s.log_uniform(random, 1e-4, 0.03), 0.01) * s.amplitude(random.uniform(-12, 3))
     return np.concatenate([hiss, speech[np.argmax(np.abs(speech) > 1) :]])
@@ -111,9 +111,9 @@ def take(random: Random, corpus: Corpus, size: int) -> Signal:
     voices = [(performer(random, corpus, size), 1.0)]
     if random.random() < 0.2:
         voices.append((performer(random, corpus, size), s.amplitude(random.uniform(-24, 6))))
-        random.shuffle(voices)  # type: ignore[arg-type]
+        random.shuffle(voices)
     longest = s.samples(random.uniform(1, 3)) if len(voices) > 1 else size
-    at = int(RATE * random.uniform(*[(-0.6, -0.15), (-0.15, 0.7), (0.7, 4.5)][random.choice(3, p=[0.17, 0.7, 0.13])]))
+    at = int(RATE * s.uniform_in_one(random, {(-0.6, -0.15): 0.17, (-0.15, 0.7): 0.7, (0.7, 4.5): 0.13}))
     while at < size:
         voices.reverse()
         sound = voices[0][0]()[:longest] * np.float32(voices[0][1] * s.amplitude(random.normal(0, 2)))
