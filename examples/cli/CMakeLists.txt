@@ -9,10 +9,10 @@ find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 set(commands commands/denoise.cpp commands/denoise_file.cpp commands/denoise_plan.cpp commands/mix.cpp commands/snr.cpp
   commands/snr_file.cpp report.cpp plots/snr_plots.cpp plots/svg.cpp)
-set(files files/audio_reader.cpp files/audio_writer.cpp files/containers.cpp files/decoder.cpp files/demuxer.cpp
-  files/encoder.cpp files/ffmpeg.cpp files/file_list.cpp files/input_file.cpp files/muxer.cpp files/output_format.cpp
-  files/pending_file.cpp files/provenance.cpp files/riff.cpp files/sample_run.cpp files/signals.cpp files/splice.cpp
-  files/tags.cpp)
+set(files files/audio_reader.cpp files/audio_writer.cpp files/commit_group.cpp files/containers.cpp files/decoder.cpp
+  files/demuxer.cpp files/encoder.cpp files/ffmpeg.cpp files/file_list.cpp files/input_file.cpp files/muxer.cpp
+  files/output_format.cpp files/pending_file.cpp files/provenance.cpp files/riff.cpp files/sample_run.cpp
+  files/signals.cpp files/splice.cpp files/tags.cpp)
 set(on_eigen commands/score.cpp plots/spectrogram.cpp)
 
 add_executable(quell_program main.cpp ${commands} ${files} ${on_eigen})

@@ -2,6 +2,9 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <iostream>
 #include <thread>
@@ -164,6 +167,15 @@ void add_score(CLI::App& app, ScoreArguments& arguments) {
   command.footer("Example:\n  quell score clean.wav denoised.wav");
 }
 
+/// Otherwise glibc returns each file's buffers to the system, and faults them in again for the next file.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  constexpr int most_kept = 16 << 20;
+  mallopt(M_MMAP_THRESHOLD, most_kept / 4);
+  mallopt(M_TRIM_THRESHOLD, most_kept);
+#endif
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Removes noise from speech, and measures a recording's SNR.", "quell");
   app.set_version_flag("--version", "quell " QUELL_VERSION);
@@ -192,6 +204,7 @@ Exit status: 0 if all went well, 1 if any file failed, 2 if the command line is 
   }
   if (app.get_subcommands().empty()) throw UsageError("name a command: denoise, snr, mix or score; see --help");
 
+  keep_freed_memory();
   av::silence_log();
   clean_up_on_signals();
   return denoise_command->parsed() ? run_denoise(denoise)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pathlib
+import re
 import resource
 import shutil
 import signal
@@ -82,9 +83,19 @@ def test_a_replaced_file_keeps_its_owner(quell, noisy):
 
 
 @pytest.mark.skipif(SANITIZED, reason="LeakSanitizer does not run under a tracer")
-def test_an_output_is_on_the_disk_before_it_has_its_name(noisy):
-    tool(f"strace -o calls -e trace=fsync,/rename {os.environ['QUELL']} denoise noisy.wav out.wav")
-    assert [line[:5] for line in pathlib.Path("calls").read_text().splitlines()[:2]] == ["fsync", "renam"]
+@pytest.mark.parametrize("count", [1, 40])
+def test_an_output_is_on_the_disk_before_it_has_its_name(noisy, count):
+    os.mkdir("in")
+    for i in range(count):
+        soundfile.write(f"in/{i}.wav", noisy[:999], RATE)
+    paths = "in out --jobs 1" if count > 1 else "in/0.wav out.wav"
+    tool(f"strace -y -o calls -e trace=write,fsync,syncfs,/rename {os.environ['QUELL']} denoise {paths}")
+    unsynced, named = set(), 0
+    for call, file in re.findall(r"^(\w+)\(.*?(\.quell-\d+)", pathlib.Path("calls").read_text(), re.MULTILINE):
+        assert not (call.startswith("rename") and file in unsynced)
+        unsynced = {"write": unsynced | {file}, "fsync": unsynced - {file}, "syncfs": set()}.get(call, unsynced)
+        named += call.startswith("rename")
+    assert named == count
 
 
 def test_a_plot_or_an_empty_name_destroys_nothing(refused, noisy):

@@ -27,6 +27,8 @@ struct DenoiseSettings {
   RawFormat raw;
   int kilobits_per_second = 0;
   bool force = false;
+  /// Whether Ctrl-C only ends a piped input, so that what came in is kept.
+  bool keeps_interrupted = false;
 };
 
 struct DenoiseArguments {

@@ -1,4 +1,5 @@
 #include <array>
+#include <atomic>
 
 #include "commands/denoise_plan.hpp"
 #include "files/file_list.hpp"
@@ -39,14 +40,20 @@ int denoise_one(const DenoiseArguments& arguments) {
   require_distinct_paths(paths, arguments.settings);
 
   const bool is_filter = is_standard_stream(paths.output);
+  DenoiseSettings settings = arguments.settings;
+  settings.keeps_interrupted = !is_filter;
   Progress progress(1, arguments.quiet || is_filter);
   DenoisedFile result = [&] {
     Progress::File file_progress(progress);
-    return denoise_file(paths, arguments.settings, file_progress);
+    return denoise_file(paths, settings, file_progress);
   }();
+  for (const auto& file : result.outputs) {
+    if (interrupted()) file->step_aside(".interrupted");  // the old file may be what the pipe was reading
+    file->commit();
+  }
   if (!is_filter) {
     result.notes.insert(result.notes.begin(),
-                        {"wrote " + result.output.string(), audio_in_time(result.seconds, progress)});
+                        {"wrote " + result.outputs.back()->path().string(), audio_in_time(result.seconds, progress)});
   }
   if (interrupted()) result.notes.emplace_back("stopped by Ctrl-C");
   if (!arguments.quiet && !result.notes.empty()) progress.say(joined(result.notes, "; "));
@@ -70,7 +77,7 @@ Outcome::Kind judge_old_output(const DenoisePaths& paths, const DenoiseSettings&
                   "exists, but was not made from this input with these options; add --force to replace it");
 }
 
-Outcome run_job(const DenoiseJob& job, const DenoiseArguments& arguments, Progress& progress) {
+Outcome run_job(const DenoiseJob& job, const DenoiseArguments& arguments, CommitGroup& commits, Progress& progress) {
   Progress::File file_progress(progress);
   const DenoisePaths& paths = job.paths;
   if (!job.refusal.empty()) return {.kind = Outcome::failed, .message = job.refusal};
@@ -80,9 +87,10 @@ Outcome run_job(const DenoiseJob& job, const DenoiseArguments& arguments, Progre
     for (const Path* const output : {&paths.output, &paths.residual, &paths.plot}) {
       if (!output->empty()) fs::create_directories(output->parent_path());
     }
-    const DenoisedFile result = denoise_file(paths, arguments.settings, file_progress);
+    DenoisedFile result = denoise_file(paths, arguments.settings, file_progress);
+    commits.add(std::move(result.outputs));
     const bool says = !arguments.quiet && !result.notes.empty();
-    return {Outcome::denoised, result.seconds, says ? result.output.string() + ": " + joined(result.notes, "; ") : ""};
+    return {Outcome::denoised, result.seconds, says ? paths.output.string() + ": " + joined(result.notes, "; ") : ""};
   } catch (const std::bad_alloc&) {
     throw;  // which is no fault of this file's
   } catch (const std::exception& error) {
@@ -90,14 +98,49 @@ Outcome run_job(const DenoiseJob& job, const DenoiseArguments& arguments, Progre
   }
 }
 
+struct Tally {
+  std::array<std::size_t, Outcome::kinds> counts{};
+  double seconds = 0;
+};
+
+Tally run_jobs(const std::vector<DenoiseJob>& jobs, const DenoiseArguments& arguments, Progress& progress) {
+  Tally tally;
+  std::atomic<std::size_t> not_committed = 0;
+  CommitGroup commits([&](const FileError& error) {
+    progress.say(error.what());
+    ++not_committed;
+  });
+  run_in_order(
+      jobs.size(), arguments.jobs, [&](std::size_t i) { return run_job(jobs[i], arguments, commits, progress); },
+      [&](const Outcome& outcome) {
+        tally.seconds += outcome.seconds;
+        ++tally.counts[outcome.kind];
+        if (!outcome.message.empty()) progress.say(outcome.message);
+      });
+  commits.finish();
+  tally.counts[Outcome::denoised] -= not_committed;
+  tally.counts[Outcome::failed] += not_committed;
+  return tally;
+}
+
+std::string summary_of(const Tally& tally, std::size_t others) {
+  const std::size_t unchecked = tally.counts[Outcome::there_unchecked];
+  std::vector<std::string> parts{std::to_string(tally.counts[Outcome::denoised]) + " denoised",
+                                 std::to_string(tally.counts[Outcome::already_there] + unchecked) + " already there",
+                                 std::to_string(tally.counts[Outcome::failed]) + " failed"};
+  if (unchecked > 0) parts[1] += " (this file system cannot record with which options)";
+  if (others > 0)
+    parts.push_back(std::to_string(others) + (others == 1 ? " other file" : " other files") + " left alone");
+  return joined(parts, ", ");
+}
+
 int denoise_many(const DenoiseArguments& arguments) {
   if (is_standard_stream(arguments.output) || (fs::exists(arguments.output) && !is_folder(arguments.output))) {
     throw FileError(arguments.output, "must be a folder, since the input is a folder or a list of files");
   }
+  const Path overwritten = arguments.extension.empty() ? arguments.output : Path();  // --to writes beside the inputs
   for (const Path& input : arguments.inputs) {
-    if (is_folder(input))
-      require_distinct_paths({input, arguments.extension.empty() ? arguments.output : Path(), arguments.residual, {}},
-                             arguments.settings);
+    if (is_folder(input)) require_distinct_paths({input, overwritten, arguments.residual, {}}, arguments.settings);
   }
   const DenoisePlan plan = plan_denoising(arguments);
   // A filter that passes nothing leaves an empty list, which is no fault.
@@ -106,29 +149,12 @@ int denoise_many(const DenoiseArguments& arguments) {
   }
 
   Progress progress(plan.jobs.size(), arguments.quiet);
-  for (const std::string& remark : plan.remarks) {
-    if (!arguments.quiet) progress.say(remark);
+  const Tally tally = run_jobs(plan.jobs, arguments, progress);
+  if (!arguments.quiet) {
+    for (const std::string& remark : plan.remarks) progress.say(remark);
+    progress.say(summary_of(tally, plan.others + plan.remarks.size()) + "; " + audio_in_time(tally.seconds, progress));
   }
-  double seconds = 0;
-  std::array<std::size_t, Outcome::kinds> counts{};
-  run_in_order(
-      plan.jobs.size(), arguments.jobs, [&](std::size_t i) { return run_job(plan.jobs[i], arguments, progress); },
-      [&](const Outcome& outcome) {
-        seconds += outcome.seconds;
-        ++counts[outcome.kind];
-        if (!outcome.message.empty()) progress.say(outcome.message);
-      });
-
-  const std::size_t unchecked = counts[Outcome::there_unchecked];
-  const std::size_t others = plan.others + plan.remarks.size();
-  std::vector<std::string> summary{std::to_string(counts[Outcome::denoised]) + " denoised",
-                                   std::to_string(counts[Outcome::already_there] + unchecked) + " already there",
-                                   std::to_string(counts[Outcome::failed]) + " failed"};
-  if (unchecked > 0) summary[1] += " (this file system cannot record with which options)";
-  if (others > 0)
-    summary.push_back(std::to_string(others) + (others == 1 ? " other file" : " other files") + " left alone");
-  if (!arguments.quiet) progress.say(joined(summary, ", ") + "; " + audio_in_time(seconds, progress));
-  return counts[Outcome::failed] > 0 ? exit_failure : exit_ok;
+  return tally.counts[Outcome::failed] > 0 ? exit_failure : exit_ok;
 }
 
 }  // namespace

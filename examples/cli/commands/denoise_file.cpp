@@ -56,7 +56,7 @@ class DenoiseOutputs {
       : output_(paths.output, input, options) {
     if (!paths.residual.empty()) residual_.emplace(paths.residual, input, options);
     if (paths.plot.empty()) return;
-    plot_file_.emplace(paths.plot, options.replace);
+    plot_file_ = std::make_shared<PendingFile>(paths.plot, options.replace);
     plot_.emplace(input.path().filename().string(), input.sample_rate(), input.channels());
   }
 
@@ -69,25 +69,25 @@ class DenoiseOutputs {
     residual_->write(removed_);
   }
 
-  DenoisedFile commit(const std::string& recipe) {
-    std::vector<std::string> notes = output_.close();
-    if (residual_) residual_->close();
-    if (plot_) plot_file_->write(plot_->svg());
-    record_recipe(output_.file(), recipe);
-    // The output comes last, because a resumed batch takes it as the sign that this file is done.
-    for (PendingFile* const file :
-         {plot_ ? &*plot_file_ : nullptr, residual_ ? &residual_->file() : nullptr, &output_.file()}) {
-      if (file == nullptr) continue;
-      if (interrupted()) file->step_aside(".interrupted");  // the old file may be what the pipe was reading
-      file->commit();
+  DenoisedFile close(const std::string& recipe) {
+    DenoisedFile result{.notes = output_.close()};
+    if (plot_) {
+      plot_file_->write(plot_->svg());
+      result.outputs.push_back(plot_file_);
     }
-    return {.output = output_.file().path(), .notes = std::move(notes)};
+    if (residual_) {
+      residual_->close();
+      result.outputs.push_back(residual_->file());
+    }
+    record_recipe(*output_.file(), recipe);
+    result.outputs.push_back(output_.file());
+    return result;
   }
 
  private:
   AudioWriter output_;
   std::optional<AudioWriter> residual_;
-  std::optional<PendingFile> plot_file_;
+  std::shared_ptr<PendingFile> plot_file_;
   std::optional<BeforeAndAfter> plot_;
   std::vector<float> removed_;
 };
@@ -119,7 +119,7 @@ DenoisedFile denoise_file(const DenoisePaths& paths, const DenoiseSettings& sett
   if (settings.raw.sample_rate > 0 && !file.can_reopen()) options.causal = true;
 
   DenoiseOutputs outputs(paths, {.replace = settings.force, .bit_rate = 1000 * settings.kilobits_per_second}, input);
-  if (file.is_pipe() && !is_standard_stream(paths.output)) let_interrupt_end_input();
+  if (file.is_pipe() && settings.keeps_interrupted) let_interrupt_end_input();
   const auto recording =
       runtime::make_recording(options, [&](auto before, auto after) { outputs.write(before, after); });
   if (!settings.noise.empty() || settings.noise_range) teach_noise(*recording, settings, input);
@@ -131,7 +131,7 @@ DenoisedFile denoise_file(const DenoisePaths& paths, const DenoiseSettings& sett
     progress.reach(file.share_read());
   }
   recording->finish();
-  DenoisedFile result = outputs.commit(recipe);
+  DenoisedFile result = outputs.close(recipe);
   result.seconds = input.seconds_read();
   return result;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "commands/commands.hpp"
+#include "files/commit_group.hpp"
 #include "progress.hpp"
 
 namespace quell::cli {
@@ -17,7 +18,8 @@ struct DenoisePaths {
 };
 
 struct DenoisedFile {
-  Path output;
+  /// Whole, but not yet committed. The audio is last, since a resumed batch takes it as the sign that all are there.
+  CommitGroup::Outputs outputs{};
   double seconds = 0;
   /// The ways in which the output falls short of the input.
   std::vector<std::string> notes{};

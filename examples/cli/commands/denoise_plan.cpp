@@ -46,18 +46,27 @@ class Planner {
     Path real_input;
   };
 
+  /// As `resolved`, but it looks up each folder only once.
+  Path real(const Path& file) {
+    std::error_code missing;
+    if (std::filesystem::is_symlink(file, missing)) return resolved(file);
+    Path& folder = real_folders_[file.parent_path()];
+    if (folder.empty()) folder = resolved(file.parent_path() / ".");
+    return folder / file.filename();
+  }
+
   void add_file(const Path& input, const Path& name) {
     const auto output = [&](const Path& folder) {
       return folder.empty() ? folder : output_in(folder, name, arguments_);
     };
     const Path plot = arguments_.plot.empty() ? Path() : (arguments_.plot / name) += ".svg";
-    candidates_.push_back({{input, output(arguments_.output), output(arguments_.residual), plot}, resolved(input)});
+    candidates_.push_back({{input, output(arguments_.output), output(arguments_.residual), plot}, real(input)});
     inputs_.insert(candidates_.back().real_input);
   }
 
   void consider(Candidate& candidate) {
     DenoisePaths& paths = candidate.paths;
-    const Path real_output = resolved(paths.output);
+    const Path real_output = real(paths.output);
     const bool in_place = real_output == candidate.real_input;
     const auto earlier = makers_.find(real_output);
     if (earlier != makers_.end() && earlier->second == candidate.real_input) {
@@ -69,7 +78,7 @@ class Planner {
     } else {
       std::string refusal = claim(paths.output, real_output, candidate.real_input, in_place);
       for (const Path* const extra : {&paths.residual, &paths.plot}) {
-        if (refusal.empty() && !extra->empty()) refusal = claim(*extra, resolved(*extra), candidate.real_input, false);
+        if (refusal.empty() && !extra->empty()) refusal = claim(*extra, real(*extra), candidate.real_input, false);
       }
       plan_.jobs.push_back({std::move(paths), std::move(refusal)});
     }
@@ -88,6 +97,7 @@ class Planner {
   const DenoiseArguments& arguments_;
   Path real_folder_ = resolved(arguments_.output);
   Path real_noise_ = arguments_.settings.noise.empty() ? Path() : resolved(arguments_.settings.noise);
+  std::unordered_map<std::string, Path> real_folders_;
   std::vector<Candidate> candidates_;
   std::unordered_set<std::string> inputs_;
   std::unordered_map<std::string, std::string> makers_;  // each output's input

@@ -90,7 +90,7 @@ int run_mix(const MixArguments& arguments) {
   }
   for_each_block(source, arguments, [&](auto speech, auto noise) { output.write(mix(speech, noise)); });
   const std::vector<std::string> notes = output.close();
-  output.file().commit();
+  output.file()->commit();
   if (!notes.empty())
     std::cerr << "quell: " << printable(arguments.output.string() + ": " + joined(notes, "; ")) << '\n';
   return exit_ok;

@@ -23,20 +23,20 @@ std::int64_t count_over(std::span<const float> samples, float limit) {
 
 AudioWriter::AudioWriter(const Path& path, AudioReader& source, const WriteOptions& options)
     : source_(source),
-      output_(path, options.replace),
-      format_(choose_output_format(path, output_.hidden_path().empty(), source, options)),
+      output_(std::make_shared<PendingFile>(path, options.replace)),
+      format_(choose_output_format(path, output_->hidden_path().empty(), source, options)),
       encoder_(path, format_, source, [this](AVPacket& packet) { packets_->write(packet); }) {
-  if (output_.hidden_path().empty() && ::isatty(output_.descriptor()) != 0) {
+  if (output_->hidden_path().empty() && ::isatty(output_->descriptor()) != 0) {
     throw FileError(path, "is a terminal; send the audio to a file or a pipe");
   }
   const bool streams = format_.container == &raw_container() || format_.container == container_named_by("-.wav");
-  if (!output_.can_seek() && !streams) throw FileError(path, "only WAV can be written to a pipe or a device");
+  if (!output_->can_seek() && !streams) throw FileError(path, "only WAV can be written to a pipe or a device");
 
   const bool copies_streams = source.demuxer().keeps_other_packets();
-  if (Splice::is_possible(source, output_, format_)) {
-    packets_ = std::make_unique<Splice>(source, output_);
+  if (Splice::is_possible(source, *output_, format_)) {
+    packets_ = std::make_unique<Splice>(source, *output_);
   } else {
-    packets_ = std::make_unique<Muxer>(source, output_, *format_.container, encoder_.codec(), copies_streams);
+    packets_ = std::make_unique<Muxer>(source, *output_, *format_.container, encoder_.codec(), copies_streams);
   }
   if (source.demuxer().keeps_other_packets()) source.demuxer().pass_other_packets_to({});
 }
@@ -57,14 +57,14 @@ void AudioWriter::count_clipped(std::span<const float> samples) {
   const std::int64_t clipped = count_over(samples, full_scale);
   clipped_ += clipped;
   if (clipped > 0 && count_over(samples, far_over) > 0) {
-    throw FileError(output_.path(),
+    throw FileError(output_->path(),
                     "the audio is far over full scale and would be clipped; write a floating-point .wav");
   }
 }
 
 std::vector<std::string> AudioWriter::close() {
   const bool ragged = source_.decoder().ragged_end();
-  if (ragged && source_.file().is(output_.path())) {
+  if (ragged && source_.file().is(output_->path())) {
     throw source_.decoder().error_here("is not replaced, since it ends in damage", "write to another name");
   }
   encoder_.finish();
@@ -72,7 +72,7 @@ std::vector<std::string> AudioWriter::close() {
   for (std::string& change : changes_of_format()) notes.push_back(std::move(change));
   if (clipped_ > 0) notes.push_back(std::to_string(clipped_) + " samples clipped");
   if (ragged) notes.emplace_back("the input's last bytes could not be decoded");
-  if (!output_.keeps_owner()) notes.emplace_back("its owner or group could not be kept");
+  if (!output_->keeps_owner()) notes.emplace_back("its owner or group could not be kept");
   return notes;
 }
 
@@ -87,7 +87,7 @@ std::vector<std::string> AudioWriter::changes_of_format() const {
   if (av::is_lossless(written) && format_.bits < bits_of(source_)) {
     changes.push_back("rounded to " + std::to_string(format_.bits) + " bits");
   }
-  const bool same_name = lowercase_extension(output_.path()) == lowercase_extension(source_.path());
+  const bool same_name = lowercase_extension(output_->path()) == lowercase_extension(source_.path());
   if (same_name && written != own && !av::is_pcm(own)) {
     changes.push_back(std::string(avcodec_get_name(own)) + " written as " + avcodec_get_name(written));
   }

@@ -13,7 +13,7 @@
 namespace quell::cli {
 
 /// Writes audio like that of `source`, with its tags, in the format that the path's extension names. Standard output
-/// gets WAV, or raw samples if the source is raw. Nothing appears under the path before `file().commit()`.
+/// gets WAV, or raw samples if the source is raw. Nothing appears under the path before `file()->commit()`.
 class AudioWriter {
  public:
   /// All of `source` must be read between this and `close`. If it keeps its other streams, its first writer gets them.
@@ -27,14 +27,14 @@ class AudioWriter {
   /// committing, so that several outputs can all be whole before any is named.
   std::vector<std::string> close();
 
-  PendingFile& file() { return output_; }
+  const std::shared_ptr<PendingFile>& file() const { return output_; }
 
  private:
   void count_clipped(std::span<const float> samples);
   std::vector<std::string> changes_of_format() const;
 
   const AudioReader& source_;
-  PendingFile output_;
+  std::shared_ptr<PendingFile> output_;
   OutputFormat format_;
   Encoder encoder_;
   std::unique_ptr<PacketWriter> packets_;

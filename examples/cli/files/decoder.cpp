@@ -10,7 +10,7 @@ namespace quell::cli {
 Decoder::Decoder(Demuxer& demuxer) : demuxer_(demuxer) {
   const AVCodecParameters& parameters = *demuxer.sound().codecpar;
   const Path& path = demuxer.file().path();
-  const AVCodec* const codec = avcodec_find_decoder(parameters.codec_id);
+  const AVCodec* const codec = av::decoder_of(parameters.codec_id);
   if (codec == nullptr) {
     const bool unknown = parameters.codec_id == AV_CODEC_ID_NONE;
     throw FileError(path, "FFmpeg has no decoder for its " +

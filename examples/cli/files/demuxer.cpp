@@ -97,7 +97,8 @@ void Demuxer::open_wav(const riff::Chunk& data) {
     // The demuxer would search the first 64 kB of samples for a disguised codec, and keep live sound waiting for them.
     file_.hide(data.begin, file_.is_pipe() ? everything : data.begin + data.size);
     file_.io()->direct = file_.is_pipe() ? 0 : 1;  // so that it seeks past them, and does not read its way there
-    open(*av_find_input_format("wav"));
+    static const AVInputFormat& demuxer = *av_find_input_format("wav");
+    open(demuxer);
     file_.hide(0, 0);
     file_.io()->eof_reached = file_.io()->direct = 0;
   }

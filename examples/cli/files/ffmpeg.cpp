@@ -2,11 +2,19 @@
 
 #include <array>
 #include <cstring>
+#include <map>
 
 namespace quell::cli::av {
 namespace {
 
 thread_local ErrorWatch* current_watch = nullptr;
+
+template <auto Find>
+const AVCodec* find_once(AVCodecID codec) {
+  thread_local std::map<AVCodecID, const AVCodec*> found;
+  if (!found.contains(codec)) found[codec] = Find(codec);
+  return found[codec];
+}
 
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
 template <class Value>
@@ -96,6 +104,9 @@ AVChannelLayout unnamed_channels(int channels) {
   layout.nb_channels = channels;
   return layout;
 }
+
+const AVCodec* decoder_of(AVCodecID codec) { return find_once<avcodec_find_decoder>(codec); }
+const AVCodec* encoder_of(AVCodecID codec) { return find_once<avcodec_find_encoder>(codec); }
 
 EncoderLimits limits_of(const AVCodec& encoder) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)

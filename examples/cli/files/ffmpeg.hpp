@@ -103,6 +103,10 @@ Owned<SwrContext> make_converter(SampleShape from, SampleShape to, const Path& p
 /// Channels that stand for no speaker in particular.
 AVChannelLayout unnamed_channels(int channels);
 
+/// Null if there is none. FFmpeg's search takes as long as decoding a short file, so each thread remembers the answers.
+const AVCodec* decoder_of(AVCodecID codec);
+const AVCodec* encoder_of(AVCodecID codec);
+
 /// What an encoder takes. An empty list means anything.
 struct EncoderLimits {
   std::vector<AVSampleFormat> formats;

@@ -143,7 +143,7 @@ OutputFormat choose_output_format(const Path& path, bool is_stream, const AudioR
   const Container& container = choose_container(path, is_stream, source.demuxer());
   const AVCodec* encoder = nullptr;
   for (const AVCodecID codec : candidate_codecs(path, is_stream, container, source, options.needs_headroom)) {
-    if (encoder == nullptr) encoder = avcodec_find_encoder(codec);
+    if (encoder == nullptr) encoder = av::encoder_of(codec);
   }
   if (encoder == nullptr) throw cannot_write(path);
 

@@ -93,10 +93,22 @@ void PendingFile::step_aside(const std::string& mark) {
   }
 }
 
-void PendingFile::commit() {
+void PendingFile::close() {
   if (position_ != size_) seek(size_);  // whoever writes to standard output next goes on from here
+  descriptor_.reset();
+}
+
+void PendingFile::commit() {
+  if (!hidden_.empty()) {
+    if (!descriptor_) descriptor_.emplace(::open(hidden_.c_str(), O_RDONLY), path_);
+    if (::fsync(descriptor()) != 0) throw system_error(path_);
+  }
+  close();
+  take_name();
+}
+
+void PendingFile::take_name() {
   if (target_.empty()) return;
-  if (::fsync(descriptor()) != 0) throw system_error(path_);
   const int result = replace_ ? ::rename(hidden_.c_str(), target_.c_str()) : rename_to_new_name(hidden_, target_);
   if (result != 0) throw errno == EEXIST ? exists_error(path_) : system_error(path_);
   target_.clear();

@@ -34,7 +34,12 @@ class PendingFile {
   void seek(std::int64_t position);
   /// Leaves the file that it was to replace, and takes a new name beside it, with `mark` before the extension.
   void step_aside(const std::string& mark);
+  /// Ends the writing, and frees the descriptor.
+  void close();
+  /// Waits for the disk, and gives the file its name.
   void commit();
+  /// For a closed file that is known to be on the disk.
+  void take_name();
 
  private:
   void open_directly(int descriptor);
