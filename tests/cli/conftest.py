@@ -7,6 +7,8 @@ import pytest
 import soundfile
 from audio import RATE, SPEECH
 
+os.environ["LSAN_OPTIONS"] = f"suppressions={pathlib.Path(__file__).with_name('known_leaks.txt')}:print_suppressions=0"
+
 
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):

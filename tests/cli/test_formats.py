@@ -108,7 +108,7 @@ def test_clipped_samples_are_counted(quell, noisy):
     [
         ("a.m4a", "-b:a 64k"),
         ("a.m4a", "-c:a alac"),
-        ("a.webm", "-b:a 64k"),
+        ("a.webm", "-b:a 64k -ar 48000"),
         ("a.mka", "-c:a flac"),
         ("a.wv", ""),
         ("a.ogg", "-c:a flac"),
@@ -170,6 +170,15 @@ def test_a_rate_that_the_codec_lacks_is_resampled(quell, noisy):
     assert len(decode("out.opus")) == pytest.approx(len(noisy), abs=1) and resembles(decode("out.opus"), noisy)
 
 
+SPEAKERS = {
+    "quad": "left right rear-left rear-right",
+    "4.0": "left right centre rear",
+    "5.1": "left right centre bass rear-left rear-right",
+    "5.1(side)": "left right centre bass rear-left rear-right",
+    "6.1": "left right centre bass rear rear-left rear-right",
+}
+
+
 @pytest.mark.parametrize(
     ("layout", "route"),
     [
@@ -181,18 +190,22 @@ def test_a_rate_that_the_codec_lacks_is_resampled(quell, noisy):
 )
 def test_each_speaker_keeps_its_sound(quell, layout, route):
     source, output = route.split()
-    speakers = {"quad": "FL FR BL BR", "4.0": "FL FR FC BC"}.get(layout, "FL FR FC").split()
-    tones = "|".join(f"sin({200 + 100 * i}*2*PI*t)/8" for i in range(4 if len(speakers) == 4 else 6))
-    tool(f"ffmpeg -f lavfi -i aevalsrc={tones}:c={layout}:s=48000:d=1 in.{source}")
+    tones = {speaker: 200 + 100 * i for i, speaker in enumerate(SPEAKERS[layout].split())}
+    sources = "|".join(f"sin({hz}*2*PI*t)/8" for hz in tones.values())
+    tool(f"ffmpeg -f lavfi -i aevalsrc={sources}:c={layout}:s=48000:d=1 in.{source}")
     if output == "-":
         output = "wav"
         save("out.wav", quell("denoise", "-", "-", *UNCHANGED, input=load("in.wav")).stdout)
     else:
         quell("denoise", f"in.{source}", f"out.{output}", *UNCHANGED)
-    picks = "|".join(f"{speaker}={speaker}" for speaker in speakers)
-    heard = np.frombuffer(tool(f"ffmpeg -i out.{output} -af pan={'+'.join(speakers)}|{picks} -f f32le -"), "f4")
-    spectra = np.abs(np.fft.rfft(heard.reshape(-1, len(speakers)), 48000, axis=0))
-    assert list(spectra.argmax(axis=0)) == [200 + 100 * i for i in range(len(speakers))]
+    speakers = SPEAKERS[probe(f"out.{output}")["streams"][0]["channel_layout"]].split()
+    spectra = np.abs(np.fft.rfft(decode(f"out.{output}", 48000).reshape(-1, len(speakers)), 48000, axis=0))
+    heard = {
+        speaker: hz
+        for speaker, hz, height in zip(speakers, spectra.argmax(0), spectra.max(0), strict=True)
+        if height > 99
+    }
+    assert heard | {"bass": 0} == tones | {"bass": 0}  # lossy codecs filter that one
 
 
 def test_what_cannot_be_written_is_refused(refused, noisy):

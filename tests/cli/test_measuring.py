@@ -10,7 +10,7 @@ import xml.etree.ElementTree as xml
 import numpy as np
 import pytest
 import soundfile
-from audio import RATE, SPEECH, level_db, read
+from audio import RATE, SPEECH, level_db, read, tool
 
 MEASURES = ["snr_db", "active_snr_db", "segmental_snr_db", "noise_dbfs", "speech_fraction"]
 
@@ -26,6 +26,45 @@ def test_each_channel_gets_a_row_and_null_where_there_is_no_measure(quell, noisy
     assert speech["snr_db"] == pytest.approx(level_db(SPEECH) - level_db(noisy - SPEECH), abs=1.5)
     assert (noise["status"], noise["snr_db"], round(noise["noise_dbfs"])) == ("no_speech", None, -34)
     assert (silent["channel"], silent["status"]) == (2, "silent") and all(silent[name] is None for name in MEASURES)
+
+
+def test_the_columns_keep_their_order(quell, noisy):
+    later = ["speech_band_snr_db", "duration_s", "sample_rate", "peak_dbfs", "clipped_fraction", "bandwidth_hz"]
+    columns = ["file", "channel", "status", *MEASURES, "error", *later]
+    assert list(rows(quell, "snr", "noisy.wav")[0]) == columns
+    assert quell("snr", "noisy.wav", "--format", "csv").stdout.decode().splitlines()[0] == ",".join(columns)
+
+
+def test_a_recordings_faults_show_with_or_without_speech(quell, noisy):
+    tool("sox noisy.wav telephone.wav rate 8000 rate 48000")
+    beep = np.sin(np.arange(2 * RATE)) / 2
+    beep[[100, 9000]] = -1
+    soundfile.write("beep.wav", beep, RATE)
+    telephone, beep = rows(quell, "snr", "telephone.wav", "beep.wav")
+    assert (telephone["sample_rate"], telephone["duration_s"], telephone["clipped_fraction"]) == (48000, 3, 0)
+    assert telephone["bandwidth_hz"] == pytest.approx(4000, abs=400)
+    assert telephone["speech_band_snr_db"] == pytest.approx(telephone["snr_db"], abs=1)
+    assert (beep["status"], beep["speech_band_snr_db"], beep["peak_dbfs"]) == ("no_speech", None, 0)
+    assert beep["clipped_fraction"] == pytest.approx(2 / (2 * RATE), abs=1e-6)
+
+
+def test_segments_in_each_format(quell, refused):
+    pause = np.zeros(2 * RATE)
+    speech = np.concatenate([pause, SPEECH, pause, SPEECH])
+    noise = np.random.default_rng(1).normal(0, 0.01, len(speech))
+    soundfile.write("in.wav", np.stack([speech + noise, noise], axis=1), RATE)
+    *spoken, unspoken, missing = listed = rows(quell, "snr", "in.wav", "missing.wav", "--segments", status=1)
+    covered = [any(row["start_s"] <= time_s <= row["end_s"] for row in spoken) for time_s in (1, 3, 6, 8)]
+    assert covered == [False, True, False, True] and {row["channel"] for row in spoken} == {0}
+    assert (unspoken["channel"], unspoken["status"], unspoken["start_s"]) == (1, "no_speech", None)
+    assert missing["status"] == "unreadable"
+
+    table = csv.DictReader(io.StringIO(quell("snr", "in.wav", "--segments", "--format", "csv").stdout.decode()))
+    assert [float(row["end_s"]) for row in table if row["end_s"]] == [row["end_s"] for row in spoken]
+    header, *lines = quell("snr", "in.wav", "--segments", "--plot", "plot.svg").stdout.decode().splitlines()
+    assert header.split() == ["channel", "start_s", "end_s", "status", "file"] and len(lines) == len(listed) - 1
+    assert sum(node.get("fill") == "#a9bfd6" for node in xml.parse("plot.svg").getroot()) == len(spoken)
+    refused("snr", "in.wav", "--segments", "--window", 2, words=["--segments", "--window"], status=2)
 
 
 def test_the_papers_modes_are_selectable(quell, noisy):

@@ -138,11 +138,11 @@ def test_a_rate_that_changes_is_refused(refused, noisy, extension):
     tool(f"ffmpeg -i noisy.wav a.{extension} -ar 8000 b.{extension}")
     save("in", load(f"a.{extension}"), load(f"b.{extension}"))
     line = refused("denoise", "in", "in", "--force", *UNCHANGED, words=["in: "])
-    assert re.search(r"(rate changes|joined to it,) at (2\.[6-9]|3\.0)", line)
+    assert re.search(r"(rate changes|codec change|joined to it,) at (2\.[6-9]|3\.0)", line)
 
 
 def test_a_recording_that_breaks_off_is_used_but_not_replaced(quell, refused, noisy):
-    tool("ffmpeg -i noisy.wav -b:a 64k in.webm")
+    tool("ffmpeg -i noisy.wav -b:a 64k -ar 48000 in.webm")
     save("in.webm", load("in.webm")[:-5000])
     refused("denoise", "in.webm", "in.webm", "--force", words=["not replaced", "damage"])
     assert b"last bytes could not be decoded" in quell("denoise", "in.webm", "out.wav", *UNCHANGED).stderr

@@ -7,9 +7,10 @@
 
 namespace quell::cli {
 
-Decoder::Decoder(Demuxer& demuxer) : demuxer_(demuxer) {
-  const AVCodecParameters& parameters = *demuxer.sound().codecpar;
-  const Path& path = demuxer.file().path();
+Decoder::Decoder(Demuxer& demuxer) : demuxer_(demuxer) { open(*demuxer.sound().codecpar); }
+
+void Decoder::open(const AVCodecParameters& parameters) {
+  const Path& path = demuxer_.file().path();
   const AVCodec* const codec = av::decoder_of(parameters.codec_id);
   if (codec == nullptr) {
     const bool unknown = parameters.codec_id == AV_CODEC_ID_NONE;
@@ -19,13 +20,25 @@ Decoder::Decoder(Demuxer& demuxer) : demuxer_(demuxer) {
   }
   codec_ = av::own(avcodec_alloc_context3(codec));
   av::check(avcodec_parameters_to_context(codec_.get(), &parameters), path);
-  codec_->pkt_timebase = demuxer.sound().time_base;
+  codec_->pkt_timebase = demuxer_.sound().time_base;
   // Some MP3 encoders wrote wrong checksums over sound that is right.
   if (av::is_lossless(codec->id)) codec_->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
   av::check(avcodec_open2(codec_.get(), codec, nullptr), path, "its sound cannot be decoded: ");
   if (LIBAVCODEC_VERSION_MAJOR < 60 && codec->id == AV_CODEC_ID_FLAC && codec_->bits_per_raw_sample == 32) {
     throw FileError(path, "32-bit FLAC needs FFmpeg 6 or later; `flac -d` makes a WAV of it");
   }
+}
+
+// FFmpeg 9 announces the codebooks of a chained Ogg's next part, but its decoder makes noise of that part.
+void Decoder::reopen_for_new_vorbis_headers() {
+  std::size_t size = 0;
+  std::uint8_t* const headers = av_packet_get_side_data(packet_.get(), AV_PKT_DATA_NEW_EXTRADATA, &size);
+  if (headers == nullptr || codec_->codec_id != AV_CODEC_ID_VORBIS) return;
+  const av::Owned<AVCodecParameters> parameters = av::own(avcodec_parameters_alloc());
+  av::check(avcodec_parameters_copy(parameters.get(), demuxer_.sound().codecpar), demuxer_.file().path());
+  av::set_extradata(*parameters, {headers, size});
+  av_packet_shrink_side_data(packet_.get(), AV_PKT_DATA_NEW_EXTRADATA, 0);
+  open(*parameters);
 }
 
 FileError Decoder::error_here(const std::string& what, const std::string& cause) const {
@@ -47,7 +60,7 @@ std::optional<Decoder::Piece> Decoder::next(int frames) {
   } catch (const Demuxer::Damage& damage) {
     if (interrupted()) return {};
     if (decoded_s_ == 0) throw undecodable_error();
-    throw error_here("is damaged", damage.what());
+    throw error_here(damage.what());
   }
   if (damaged_) throw error_here("is damaged, or has another file joined to it,");
   const double silence_s = silence_before(*frame_);
@@ -62,6 +75,7 @@ bool Decoder::receive_frame(int frames) {
     if (result == AVERROR(EAGAIN)) {
       const bool more = demuxer_.read(*packet_, frames);
       damaged_ = demuxer_.take_damage() || damaged_;
+      reopen_for_new_vorbis_headers();
       result = avcodec_send_packet(codec_.get(), more ? packet_.get() : nullptr);
       if (result == AVERROR_EOF) return false;
     }

@@ -33,6 +33,8 @@ class Decoder {
   FileError error_here(const std::string& what, const std::string& cause = {}) const;
 
  private:
+  void open(const AVCodecParameters& parameters);
+  void reopen_for_new_vorbis_headers();
   FileError undecodable_error() const;
   bool receive_frame(int frames);
   double silence_before(const AVFrame& frame);

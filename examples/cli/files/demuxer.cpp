@@ -172,7 +172,8 @@ bool Demuxer::read(AVPacket& packet, int frames) {
     file_.check();
     if (result == AVERROR_EOF) return false;
     if (result == AVERROR(EAGAIN)) continue;
-    if (result < 0) throw Damage(av::error_text(result));
+    av::throw_if_out_of_memory(result);
+    if (result < 0) throw Damage(result == AVERROR_PATCHWELCOME ? "its rate, channels or codec change" : "is damaged");
     last_packet_end_ = avio_tell(file_.io());
     if (packet.stream_index != sound_->index) {
       if (keeps_packets_) kept_packets_.push_back(av::own(av_packet_clone(&packet)));

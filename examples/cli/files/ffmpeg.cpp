@@ -120,6 +120,14 @@ EncoderLimits limits_of(const AVCodec& encoder) {
 #endif
 }
 
+void set_extradata(AVCodecParameters& parameters, std::span<const std::uint8_t> bytes) {
+  av_free(parameters.extradata);
+  parameters.extradata = static_cast<std::uint8_t*>(av_mallocz(bytes.size() + AV_INPUT_BUFFER_PADDING_SIZE));
+  if (parameters.extradata == nullptr) throw std::bad_alloc();
+  parameters.extradata_size = static_cast<int>(bytes.size());
+  std::copy(bytes.begin(), bytes.end(), parameters.extradata);
+}
+
 // From 6.1 on it is part of the codec parameters, and is copied with them.
 void copy_side_data([[maybe_unused]] const AVStream& from, [[maybe_unused]] AVStream& to) {
 #if LIBAVCODEC_VERSION_INT < AV_VERSION_INT(60, 30, 100)

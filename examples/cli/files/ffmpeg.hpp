@@ -22,6 +22,7 @@ struct Free {
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVCodecParameters* parameters) const { avcodec_parameters_free(&parameters); }
   void operator()(SwrContext* converter) const { swr_free(&converter); }
   void operator()(AVIOContext* io) const;
   void operator()(AVFormatContext* format) const;
@@ -115,6 +116,8 @@ struct EncoderLimits {
 };
 
 EncoderLimits limits_of(const AVCodec& encoder);
+
+void set_extradata(AVCodecParameters& parameters, std::span<const std::uint8_t> bytes);
 
 /// Copies what a stream says about its packets as a whole, such as a video's rotation.
 void copy_side_data(const AVStream& from, AVStream& to);

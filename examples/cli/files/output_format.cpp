@@ -147,7 +147,9 @@ OutputFormat choose_output_format(const Path& path, bool is_stream, const AudioR
   }
   if (encoder == nullptr) throw cannot_write(path);
 
-  const av::EncoderLimits limits = av::limits_of(*encoder);
+  av::EncoderLimits limits = av::limits_of(*encoder);
+  // Outside Ogg, FFmpeg 5.1 misstates Opus's delay at any other rate.
+  if (encoder->id == AV_CODEC_ID_OPUS && std::string_view(container.demuxer) != "ogg") limits.rates = {48000};
   const std::optional<AVChannelLayout> layout = choose_layout(encoder->id, limits.layouts, source.layout());
   if (!layout)
     throw FileError(path, "this format cannot hold the input's " + std::to_string(source.channels()) + " channels");

@@ -7,7 +7,6 @@ extern "C" {
 
 #include <array>
 #include <cstdio>
-#include <cstring>
 
 namespace quell::cli {
 namespace {
@@ -65,10 +64,7 @@ void attach(const AVStream& picture, AVFormatContext& muxer) {
   const auto size = static_cast<std::size_t>(picture.attached_pic.size);
   if (stream == nullptr) throw std::bad_alloc();
   stream->codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
-  stream->codecpar->extradata = static_cast<std::uint8_t*>(av_mallocz(size + AV_INPUT_BUFFER_PADDING_SIZE));
-  if (stream->codecpar->extradata == nullptr) throw std::bad_alloc();
-  stream->codecpar->extradata_size = picture.attached_pic.size;
-  std::memcpy(stream->codecpar->extradata, picture.attached_pic.data, size);
+  av::set_extradata(*stream->codecpar, {picture.attached_pic.data, size});
   const std::string type = mime_type(picture);
   av_dict_set(&stream->metadata, "mimetype", type.c_str(), 0);
   av_dict_set(&stream->metadata, "filename", ("cover." + type.substr(type.find('/') + 1)).c_str(), 0);
