@@ -41,6 +41,8 @@ endfunction()
 must_not_compile(LATE_TRACKER "a noise tracker such as MinimumStatistics must come before it")
 must_not_compile(NO_ESTIMATOR "an a priori SNR estimator such as WmmSnr must come before it")
 must_not_compile(NO_GAIN_RULE "a gain rule such as WienerGain must come before it")
+must_not_compile(RULE_AFTER_LIMIT "would undo the limit")
+must_not_compile(METER_WITHOUT_LIMIT "so AttenuationLimit must come before it")
 must_not_compile(MIXED_SCALARS "must be all float or all double")
 
 # Only for .ci/run, since ThreadSanitizer does not run on every machine.

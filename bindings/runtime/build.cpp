@@ -58,12 +58,7 @@ class BuiltMeter final : public Meter {
 
   void push(std::span<const float> samples, int stride) override { meter_.push(samples, stride); }
   SnrEstimate estimate() override { return meter_.estimate(); }
-  std::vector<SpeechSegment> segments() override {
-    return [](auto& meter) -> std::vector<SpeechSegment> {
-      if constexpr (requires { meter.segments(); }) return meter.segments();
-      return {};
-    }(meter_);
-  }
+  std::vector<SpeechSegment> segments() override { return meter_.segments(); }
   void reset() noexcept override { meter_.reset(); }
 
   std::vector<LevelCell> levels() const override {

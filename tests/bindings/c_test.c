@@ -158,10 +158,22 @@ static void test_the_meter(void) {
   for (int at = 0; at < frames; at += 500) CHECK_OK(quell_meter_push(meter, actual + 2 * at + 1, 500, 2));
   CHECK_OK(quell_meter_estimate(meter, &estimate));
   CHECK(fabs(estimate.snr_db - whole.snr_db) < 1e-6);
+  CHECK(estimate.duration_s == 3 && estimate.sample_rate == rate && estimate.clipped_fraction == 0);
+  CHECK(estimate.peak_dbfs > -20 && estimate.peak_dbfs < 0 && estimate.bandwidth_hz > 7000);
+  CHECK(fabs(estimate.speech_band_snr_db - estimate.snr_db) < 2);
+
+  const quell_segment* segments = NULL;
+  size_t count = 0;
+  CHECK_OK(quell_meter_segments(meter, &segments, &count));
+  CHECK(count > 0 && segments[0].start_s < 1 && segments[count - 1].end_s > 2);
   quell_meter_reset(meter);
   CHECK_OK(quell_meter_estimate(meter, &estimate));
   CHECK(estimate.status == QUELL_SNR_TOO_SHORT && isnan(estimate.snr_db));
   CHECK_REFUSED(quell_meter_push(meter, noisy, frames, 0), "stride");
+  quell_meter_destroy(meter);
+
+  CHECK_OK(quell_meter_create(rate, "gmm-easy", 0, &meter));
+  CHECK_REFUSED(quell_meter_segments(meter, &segments, &count), "keep_segments");
   quell_meter_destroy(meter);
 }
 

@@ -103,6 +103,19 @@ def test_the_meter(noisy, method):
     assert quell.estimate_snr(np.zeros(RATE), RATE, method=method).status == "silent"
 
 
+def test_the_measures_that_need_no_speech():
+    square = np.where(np.arange(RATE) % 100 < 25, 1.0, -0.5)
+    estimate = quell.estimate_snr(square, 8 * RATE)
+    assert (estimate.duration_s, estimate.sample_rate, estimate.peak_dbfs) == (0.125, 8 * RATE, 0)
+    assert estimate.clipped_fraction == 0.25 and estimate.bandwidth_hz > 0 and estimate.speech_band_snr_db is None
+
+
+def test_speech_segments(noisy, noise):
+    segments = quell.speech_segments(np.concatenate([noise[: 2 * RATE], noisy, noise[: 2 * RATE]]), RATE)
+    assert segments[0].start_s == pytest.approx(2, abs=0.5)
+    assert segments[-1].end_s == pytest.approx(2 + len(noisy) / RATE, abs=0.5)
+
+
 @pytest.mark.parametrize("method", quell.METHODS)
 def test_an_analysis_has_a_row_for_every_hop(noisy, noise, method):
     samples = np.concatenate([noisy, np.zeros(RATE, np.float32), noisy])
