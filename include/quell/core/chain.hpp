@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "quell/core/processor.hpp"
+#include "quell/detail/work_space.hpp"
 
 namespace quell::inline QUELL_ISA {
 
@@ -48,7 +49,7 @@ class Chain {
   explicit Chain(First first, Rest... rest) : stages_(std::move(first), std::move(rest)...) {}
 
   void process(Frame<Scalar>& frame) noexcept {
-    std::apply([&](auto&... stage) { (stage.process(frame), ...); }, stages_);
+    std::apply([&](auto&... stage) { (run(stage, frame), ...); }, stages_);
   }
   void reset() noexcept {
     std::apply([](auto&... stage) { (stage.reset(), ...); }, stages_);
@@ -79,6 +80,12 @@ class Chain {
  private:
   template <FrameProcessor, FrameProcessor...>
   friend class Chain;
+
+  // Inlined, the stages' temporary arrays would lie on the stack all at once.
+  template <class Link>
+  QUELL_OWN_STACK static void run(Link& stage, Frame<Scalar>& frame) noexcept {
+    stage.process(frame);
+  }
 
   template <class... Front, class... Back>
   Chain(std::tuple<Front...>&& front, std::tuple<Back...>&& back)

@@ -170,11 +170,12 @@ class CepstralSnr : public Stage<T, Field::noise_psd, Field::prior_snr> {
   PaddedArray<T> smoothing_{fft_->size() / 2 + 1};
   PaddedArray<T> smoothed_{smoothing_.size()};
   detail::WorkSpace<T> log_snr_{this->layout().bins()};
-  detail::WorkSpace<T> log_noise_{smoothing_.size()};
-  detail::WorkSpace<T> log_speech_{smoothing_.size()};
-  detail::WorkSpace<T> peaks_{smoothing_.size()};
-  detail::WorkSpace<T> imag_{smoothing_.size()};
-  detail::WorkSpace<T> cepstrum_{fft_->size()};
+  // With a 32 ms window the cepstrum has 256 values.
+  detail::WorkSpace<T, 144> log_noise_{smoothing_.size()};
+  detail::WorkSpace<T, 144> log_speech_{smoothing_.size()};
+  detail::WorkSpace<T, 144> peaks_{smoothing_.size()};
+  detail::WorkSpace<T, 144> imag_{smoothing_.size()};
+  detail::WorkSpace<T, 256> cepstrum_{fft_->size()};
   bool started_ = false;
 };
 

@@ -44,6 +44,8 @@ class BackwardPass {
     const Index lead = (hop_ + hop_ / 2 - length % hop_) % hop_;
     const Index latency = live.layout().latency_samples();
 
+    result_.clear();
+    result_.reserve(static_cast<std::size_t>((hop_ + length + latency) * channels_));
     result_.assign(static_cast<std::size_t>(lead * channels_), 0);
     result_.insert(result_.end(), input.begin(), input.end());
     reverse_samples(result_.data() + lead * channels_, std::ssize(input), channels_);

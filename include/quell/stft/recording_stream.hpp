@@ -97,6 +97,7 @@ class RecordingStream {
 
   void take(std::span<const T> samples) {
     const std::size_t before = input_.size();
+    make_room(input_, samples.size() + max_lanes);
     input_.insert(input_.end(), samples.begin(), samples.end());
     input_.resize(input_.size() + max_lanes);  // screening reaches this far
     detail::screen_samples(input_.data() + before, std::ssize(samples));
@@ -118,6 +119,7 @@ class RecordingStream {
   /// Lets `write` fill `count` more samples, and drops those that are only the stream's delay.
   template <class Write>
   void append_output(std::size_t count, Write write) {
+    make_room(output_, count + delay_);
     output_.resize(output_.size() + count);
     write(std::span(output_).last(count));
     const std::size_t early = std::min(delay_, count);
@@ -133,6 +135,11 @@ class RecordingStream {
     drop_front(input_, count);
     drop_front(output_, count);
     processed_ -= count;
+  }
+
+  // One step, where growing twice in a row would copy seconds of audio into fresh pages.
+  static void make_room(std::vector<T>& samples, std::size_t more) {
+    if (samples.size() + more > samples.capacity()) samples.reserve(2 * samples.size() + more);
   }
 
   static void drop_front(std::vector<T>& samples, std::size_t count) {
