@@ -87,6 +87,21 @@ TEMPLATE_TEST_CASE("The causal WMM follows a plain transcription of Algorithm 1"
   CHECK(error / (65 * frames) < (std::same_as<TestType, float> ? 2e-4 : 1e-8));
 }
 
+TEST_CASE("In float the WMM follows double at the ends of its options' ranges, loud or quiet") {
+  const WmmOptions options{.alpha = GENERATE(0.2, 1.25), .beta = GENERATE(1.0, 6.0)};
+  const double level = GENERATE(1e-5, 32768.0);
+  CAPTURE(options.alpha, options.beta, level);
+  const FrameLayout layout = paper_layout();
+  const Signal noisy = level * (talker(0.7) + white_noise(0.7, 0.01));
+  const auto last_snr = [&]<class T>(T /*scalar*/) {
+    auto stages = MinimumStatistics<T>(layout) | WmmSnr<T>(layout, options);
+    Eigen::ArrayXd snr;
+    run_frames(layout, noisy, stages, [&](const Frame<T>& frame) { snr = frame.prior_snr.template cast<double>(); });
+    return snr;
+  };
+  CHECK((last_snr(0.0F) / last_snr(0.0)).log().abs().mean() < 0.01);
+}
+
 TEST_CASE("The batch WMM agrees with plain EM over every frame") {
   const FrameLayout layout = paper_layout();
   const Signal noisy = talker(3) + white_noise(3, 0.01);
@@ -120,13 +135,15 @@ TEST_CASE("The WMM forgets a loud past and a click, unless told to be the paper'
   const FrameLayout layout = paper_layout();
   const Signal quiet = talker(6) + white_noise(6, 0.02);
   const bool click = GENERATE(false, true);
+  CAPTURE(click);
   Signal event = click ? quiet : 30 * quiet;
   if (click) event[5000] = 1e4;
 
   const auto trace_db = [&](const WmmOptions& options) {
     const auto output_after = [&](const Signal& past) {
       Stream stream(layout,
-                    MinimumStatistics<float>(layout) | WmmSnr<float>(layout, options) | WienerGain<float>(layout));
+                    MinimumStatistics<float>(layout) | WmmSnr<float>(layout, options) | WienerGain<float>(layout),
+                    {.skip_near_silence = false});  // the estimator itself must recover
       stream.prime(past);
       Signal output(quiet.size());
       for (int i = 0; i < (click ? 2 : 12); ++i) stream.process(quiet, output);
