@@ -28,7 +28,7 @@ void run_and_compare(Chain chain, Samples speech, Samples noise, float* output, 
                 speech_analyzer.frame().periodogram[bin] / noise_analyzer.frame().periodogram[bin]);
     }
   };
-  quell::Stream stream(layout, std::move(chain) | compare);
+  quell::Stream stream(layout, std::move(chain) | compare, {.mirror_offsets = false});  // as the papers' methods
 
   std::vector<float> audio(speech.size() + stream.latency_samples());
   std::transform(speech.begin(), speech.end(), noise.begin(), audio.begin(), std::plus());
