@@ -98,6 +98,12 @@ def test_a_video_keeps_its_other_streams_and_stays_in_sync(quell, noisy, source,
     assert level_db(after[: 3 * RATE]) < level_db(before[: 3 * RATE]) - 0.1
 
 
+def test_a_video_whose_container_overrides_its_aspect(quell, noisy):
+    tool("ffmpeg -f lavfi -i testsrc=s=176x144:r=10:d=3 -i noisy.wav -c:v h263 -c:a aac in.3gp")
+    quell("denoise", "in.3gp", "out.3gp")
+    assert packets_of("out.3gp", "v") == packets_of("in.3gp", "v")
+
+
 def test_a_pause_in_a_videos_sound_is_kept(quell, noisy):
     pause = "asetpts=PTS+gte(T\\\\,1)/TB"
     tool(f"ffmpeg -f lavfi -i testsrc=s=64x48:r=10:d=4 -i noisy.wav -af {pause} -c:a pcm_s16le in.mkv")

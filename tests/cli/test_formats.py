@@ -125,6 +125,13 @@ def test_the_codec_follows_the_input_and_the_sound_stays_in_its_place(quell, noi
     assert resembles(decode("out_" + name), noisy)
 
 
+@pytest.mark.parametrize("name", ["a.aac", "a.ac3", "a.mp2", "a.wma", "a.avi"])
+def test_a_format_that_cannot_state_its_delay_does_not_drift(quell, noisy, name):
+    tool(f"ffmpeg -i noisy.wav -ar 48000 -b:a 128k {name}")
+    quell("denoise", name, "out_" + name, *UNCHANGED)
+    assert resembles(decode("out_" + name), decode(name))
+
+
 @pytest.mark.parametrize("name", ["a.aac", "a.wma", "a.ac3", "a.mp2", "a.3gp", "a.amr", "a.gsm", "a.voc"])
 def test_what_phones_and_recorders_make_is_read_whole(quell, noisy, name):
     by_sox = name in ("a.amr", "a.gsm", "a.voc")

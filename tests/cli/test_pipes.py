@@ -57,6 +57,7 @@ def test_raw_samples_come_back_while_the_pipe_is_still_open(quell, noisy):
         "-f mp3",
         "-f au",
         "-f aiff",
+        "-f w64",
     ],
 )
 @pytest.mark.parametrize("streamed", [False, True])

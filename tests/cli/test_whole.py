@@ -55,7 +55,7 @@ def test_what_follows_a_wavs_samples_is_not_taken_for_more(quell, noisy, tail, s
     assert np.array_equal(read("out.flac"), noisy)
 
 
-@pytest.mark.parametrize("streamed", ["-f flac", "-f wav -rf64 always", "-f aiff"])
+@pytest.mark.parametrize("streamed", ["-f flac", "-f wav -rf64 always", "-f aiff", "-f w64"])
 def test_a_file_that_was_streamed_is_read_to_its_end(quell, noisy, streamed):
     pathlib.Path("in").write_bytes(tool(f"ffmpeg -i noisy.wav {streamed} -"))
     quell("denoise", "in", "out.wav", *UNCHANGED)

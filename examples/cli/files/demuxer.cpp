@@ -41,7 +41,7 @@ Demuxer::Demuxer(const Path& path, const RawFormat& raw, const std::string& exte
     return;
   }
   preamble_ = riff::Preamble(file_.look_at(0, riff::Preamble::size));
-  if (preamble_.is_aiff()) give_streamed_aiff_a_length();
+  riff::give_streamed_file_a_length(file_, preamble_);
   if (preamble_.is_wav()) wav_chunks_ = riff::chunks_of(file_, preamble_);
   if (const riff::Chunk* const data = riff::find(wav_chunks_, "data")) {
     open_wav(*data);
@@ -118,18 +118,6 @@ void Demuxer::open_wav(const riff::Chunk& data) {
   file_.seek(data.begin);
   samples_.emplace(file_, codec.block_align, data.size == riff::no_size ? std::nullopt : std::optional(data.size),
                    preamble_);
-}
-
-// FFmpeg leaves the sizes at 0 when it writes to a pipe, and then cannot read them.
-void Demuxer::give_streamed_aiff_a_length() {
-  constexpr std::int64_t longest = 0x7fff'0000;
-  const std::vector<riff::Chunk> chunks = riff::chunks_of(file_, preamble_);
-  const riff::Chunk* const data = riff::find(chunks, "SSND");
-  if (data == nullptr || data->size > 0) return;
-  const std::int64_t size = file_.is_pipe() ? longest : file_.size();
-  if (size > longest) return;
-  file_.overlay(4, preamble_.bytes_of(size - riff::chunk_header_size));
-  file_.overlay(data->begin - 4, preamble_.bytes_of(size - data->begin));
 }
 
 void Demuxer::find_sound() {

@@ -55,7 +55,6 @@ class Demuxer {
   void open(const AVInputFormat& demuxer, AVDictionary** options = nullptr);
   void open_raw(const RawFormat& raw);
   void open_wav(const riff::Chunk& data);
-  void give_streamed_aiff_a_length();
   void find_sound();
 
   InputFile file_;

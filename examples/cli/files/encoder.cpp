@@ -51,6 +51,19 @@ Encoder::Encoder(Path path, const OutputFormat& format, const AudioReader& sourc
   frame_->sample_rate = format.samples.rate;
   frame_->nb_samples = capacity_;
   av::check(av_frame_get_buffer(frame_.get(), 0), path_);
+  keep_in_place(format);
+}
+
+// Without this, each pass through quell would move the sound by a frame.
+void Encoder::keep_in_place(const OutputFormat& format) {
+  if (format.hides_delay) {
+    sent_ = codec_->initial_padding;
+    swr_drop_output(converter_.get(), codec_->initial_padding);
+  } else if (codec_->codec_id == AV_CODEC_ID_WMAV1 || codec_->codec_id == AV_CODEC_ID_WMAV2) {
+    sent_ = -capacity_;  // its decoder skips a frame more than its encoder adds
+    av_samples_set_silence(frame_->extended_data, 0, capacity_, frame_->ch_layout.nb_channels, codec_->sample_fmt);
+    filled_ = capacity_;
+  }
 }
 
 int Encoder::open(const OutputFormat& format, bool by_quality) {

@@ -22,6 +22,7 @@ class Encoder {
 
  private:
   int open(const OutputFormat& format, bool by_quality);
+  void keep_in_place(const OutputFormat& format);
   bool fill_frame(const float* samples, int frames);
   void send_frame();
   void send(const AVFrame* frame);

@@ -44,6 +44,7 @@ class InputFile {
   void hide(std::int64_t begin, std::int64_t end) { hidden_ = {begin, end}; }
   /// `io` gets these bytes in place of the file's.
   void overlay(std::int64_t offset, const std::string& bytes);
+  bool has_overlay() const { return !overlay_.empty(); }
 
   /// Throws if the system failed a read, which a demuxer may have taken for the end.
   void check() const;

@@ -160,9 +160,14 @@ OutputFormat choose_output_format(const Path& path, bool is_stream, const AudioR
   const std::int64_t bit_rate = fixed_rate             ? 0
                                 : options.bit_rate > 0 ? options.bit_rate
                                                        : choose_bit_rate(encoder->id, samples, source);
+  const bool states_no_delay = source.demuxer().is({"aac", "ac3", "eac3", "amr", "wav", "avi"}) ||
+                               (source.demuxer().is({"mp3"}) && encoder->id == AV_CODEC_ID_MP2);
+  const bool hides_delay =
+      states_no_delay && source.demuxer().is({container.demuxer}) && encoder->id == source.decoder().codec().codec_id;
   return {&container, encoder,
           samples,    stored_bits(encoder->id, samples.format, source),
-          bit_rate,   bit_rate > 0 && options.bit_rate > 0};
+          bit_rate,   bit_rate > 0 && options.bit_rate > 0,
+          hides_delay};
 }
 
 }  // namespace quell::cli

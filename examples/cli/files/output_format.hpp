@@ -25,6 +25,8 @@ struct OutputFormat {
   std::int64_t bit_rate;
   /// Whether the user named it, so that no other will do.
   bool bit_rate_is_asked;
+  /// The container cannot state the encoder's delay, and the source begins with the same delay of its own.
+  bool hides_delay;
 };
 
 /// Throws, naming `path`, if no such file can be written. With no extension a file follows its source, and a pipe is

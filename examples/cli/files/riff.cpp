@@ -19,9 +19,9 @@ std::int64_t Preamble::number(std::string_view bytes) const {
   return static_cast<std::int64_t>(std::min<std::uint64_t>(value, std::numeric_limits<std::int64_t>::max() / 2));
 }
 
-std::string Preamble::bytes_of(std::int64_t size_field) const {
+std::string Preamble::bytes_of(std::int64_t size_field, int count) const {
   std::string bytes;
-  for (int i = 0; i < 4; ++i) bytes += static_cast<char>(size_field >> (8 * (is_big_endian() ? 3 - i : i)));
+  for (int i = 0; i < count; ++i) bytes += static_cast<char>(size_field >> (8 * (is_big_endian() ? count - 1 - i : i)));
   return bytes;
 }
 
@@ -51,6 +51,24 @@ std::vector<Chunk> chunks_of(InputFile& file, const Preamble& preamble) {
 const Chunk* find(const std::vector<Chunk>& chunks, std::string_view name) {
   const auto found = std::find_if(chunks.begin(), chunks.end(), [&](const Chunk& chunk) { return chunk.name == name; });
   return found == chunks.end() ? nullptr : &*found;
+}
+
+void give_streamed_file_a_length(InputFile& file, const Preamble& preamble) {
+  constexpr std::int64_t longest_aiff = 0x7fff'0000;
+  const std::int64_t size = !file.is_pipe() ? file.size() : preamble.is_aiff() ? longest_aiff : std::int64_t{1} << 50;
+  if (preamble.is_aiff() && size <= longest_aiff) {
+    const std::vector<Chunk> chunks = chunks_of(file, preamble);
+    const Chunk* const data = find(chunks, "SSND");
+    if (data == nullptr || data->size > 0) return;
+    file.overlay(4, preamble.bytes_of(size - chunk_header_size));
+    file.overlay(data->begin - 4, preamble.bytes_of(size - data->begin));
+  } else if (preamble.is_w64()) {
+    constexpr std::int64_t name_size = 16;
+    const std::string unknown_size = preamble.bytes_of(std::numeric_limits<std::int64_t>::max(), 8);
+    const std::size_t found = file.look_at(0, 256).find(unknown_size);
+    const auto at = static_cast<std::int64_t>(found);
+    if (found != std::string::npos) file.overlay(at, preamble.bytes_of(size - at + name_size, 8));
+  }
 }
 
 }  // namespace quell::cli::riff

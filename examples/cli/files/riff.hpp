@@ -1,6 +1,7 @@
 #pragma once
 
-// The little of WAV's and AIFF's framing that FFmpeg does not tell: where a chunk is, and whether some bytes begin one.
+// The little of the framing of WAV and its relatives that FFmpeg does not tell: where a chunk is, and whether some
+// bytes begin one.
 
 #include <cstdint>
 #include <string>
@@ -25,6 +26,7 @@ class Preamble {
 
   bool is_wav() const { return has_form("WAVE") && (bytes_.starts_with("RIF") || is_rf64()); }
   bool is_aiff() const { return has_form("AIF") && bytes_.starts_with("FORM"); }
+  bool is_w64() const { return bytes_.starts_with("riff"); }
   bool is_big_endian() const { return bytes_.starts_with("RIFX") || is_aiff(); }
   bool is_rf64() const { return bytes_.starts_with("RF64") || bytes_.starts_with("BW64"); }
   /// The length of the samples, given the size that their chunk states.
@@ -32,7 +34,7 @@ class Preamble {
 
   /// In this file's byte order.
   std::int64_t number(std::string_view bytes) const;
-  std::string bytes_of(std::int64_t size_field) const;
+  std::string bytes_of(std::int64_t size_field, int count = 4) const;
 
   /// Whether `bytes` could be the header of a chunk that holds something other than samples.
   bool begins_chunk(std::string_view bytes) const;
@@ -56,5 +58,8 @@ std::vector<Chunk> chunks_of(InputFile& file, const Preamble& preamble);
 
 /// Null if there is none.
 const Chunk* find(const std::vector<Chunk>& chunks, std::string_view name);
+
+/// FFmpeg cannot read the AIFF and W64 that it writes to a pipe, for their sizes. This overlays those with true ones.
+void give_streamed_file_a_length(InputFile& file, const Preamble& preamble);
 
 }  // namespace quell::cli::riff

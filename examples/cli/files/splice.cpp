@@ -18,8 +18,12 @@ bool Splice::is_possible(const AudioReader& source, const PendingFile& output, c
     return source.file().size() < riff::no_size && lowercase_extension(output.path()) != ".rf64";
   }
   const int frame_size = av_get_bits_per_sample(codec.codec_id) / 8 * source.channels();
-  const bool states_its_length = demuxer.sound().duration > 0 && demuxer.sound().duration <= room / frame_size &&
-                                 demuxer.format().duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
+  const bool is_guess = demuxer.format().duration_estimation_method == AVFMT_DURATION_FROM_BITRATE;
+  const std::int64_t stated_frames = demuxer.is({"caf"}) ? demuxer.sound().nb_frames
+                                     : is_guess          ? 0
+                                                         : demuxer.sound().duration;
+  const bool states_its_length =
+      stated_frames > 0 && stated_frames <= room / frame_size && !source.file().has_overlay();
   return demuxer.is({"nistsphere"}) || (demuxer.is({"w64", "aiff", "au", "caf"}) && states_its_length);
 }
 

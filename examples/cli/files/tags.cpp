@@ -17,7 +17,8 @@ std::string tag(const AVDictionary* tags, const char* key) {
 }
 
 void add_all(const AVDictionary* tags, std::map<std::string, std::string>& text) {
-  constexpr const char* about_encoding = "encoder,major_brand,minor_version,compatible_brands,iTunSMPB,duration";
+  constexpr const char* about_encoding =
+      "encoder,software,major_brand,minor_version,compatible_brands,iTunSMPB,duration";
   for (const AVDictionaryEntry* entry = nullptr;
        (entry = av_dict_get(tags, "", entry, AV_DICT_IGNORE_SUFFIX)) != nullptr;) {
     if (av_match_name(entry->key, about_encoding) == 0 && *entry->value != 0) text[entry->key] = entry->value;
@@ -83,6 +84,7 @@ AVStream& add_copy_of(const AVStream& from, AVFormatContext& muxer) {
   to->time_base = from.time_base;
   to->avg_frame_rate = from.avg_frame_rate;
   to->sample_aspect_ratio = from.sample_aspect_ratio;
+  if (from.sample_aspect_ratio.num != 0) to->codecpar->sample_aspect_ratio = from.sample_aspect_ratio;  // must agree
   to->disposition = from.disposition;
   av_dict_copy(&to->metadata, from.metadata, 0);
   av::copy_side_data(from, *to);
