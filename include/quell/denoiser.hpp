@@ -32,6 +32,7 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
   using Base::process;
   using Base::process_planar;
   using Base::reset;
+  using Base::warm_up;
 
   /// Safe from any thread while audio runs. The limit glides to its new value. A negative value or NaN is ignored.
   void set_max_attenuation_db(double db) noexcept {

@@ -87,6 +87,13 @@ TEST_CASE("The fit finds each bin's noise, whatever fades, gaps and tones lie ar
   CHECK(power_to_db(psd[32]) > -25);              // the whine never does
 }
 
+TEST_CASE("A chain of one's own does not hold a recording's opening as its noise") {
+  const FrameLayout layout = frame_layout(steady);
+  const Signal noisy = piece_of(Piece::melody) + hiss(8);
+  const Signal output = denoise(noisy, Stream(layout, steady_chain(layout, HeldNoise<float>(layout))));
+  CHECK(drop_db(noisy, output, 0, 8) == within(0.1, 0));
+}
+
 TEST_CASE("The steady method refuses a noise sample that is too short to tell anything") {
   CHECK_THROWS_AS(denoise(hiss(1), steady, hiss(0.02)), std::invalid_argument);
 }

@@ -54,7 +54,7 @@ struct Frame {
   std::int64_t index = -1;     ///< counts hops since the stream began, silent ones too
   double time_s = 0;           ///< of the end of the frame
   bool is_steady_noise = false;  ///< the last 0.2 s held steady noise and nothing else
-  bool is_priming = false;       ///< the frame is for learning, and makes no output
+  bool is_priming = false;       ///< the frame is from the sample that `prime` was given
 };
 
 /// The mean over frequency, in which a pooled bin counts for all the bins that it stands for.

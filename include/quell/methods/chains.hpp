@@ -64,7 +64,8 @@ PaperSnr<T> paper_snr(const FrameLayout& layout, Method method, FittedModel<T> f
     require(fitted.wmm.has_value(), "wmm-batch needs the whole recording, so it cannot be causal or live; use wmm");
     return FittedWmmSnr<T>(std::move(*fitted.wmm));
   };
-  return TrackedSnr<T>(MinimumStatistics<T>(layout), estimator());
+  TrackedSnr<T> tracked(MinimumStatistics<T>(layout), estimator());
+  return tracked;
 }
 
 template <class T>

@@ -25,15 +25,23 @@ enum class LookAhead {
 
 namespace detail {
 
+/// How many interleaved samples make whole hops of about this time. With very many channels at a very high rate they
+/// are fewer, so that memory stays bounded.
+template <class Live>
+std::size_t whole_hops(const Live& live, double ms, Index most_samples = 8'000'000) noexcept {
+  const Index hop = live.layout().hop_size() * live.channels();
+  return static_cast<std::size_t>(hop * std::clamp<Index>(most_samples / hop, 1, live.layout().frames_in(ms)));
+}
+
 /// `samples` begin with the recording's first. `noise` is a sample of the noise alone, or empty.
 template <class Live, class T>
 void prime_for_recording(Live& live, LookAhead look_ahead, std::span<const T> samples, std::span<const T> noise) {
   constexpr double opening_ms = 4000;
   if (look_ahead != LookAhead::none) {
-    const Index most = live.layout().frames_in(opening_ms) * live.layout().hop_size() * live.channels();
-    std::vector<T> opening(samples.begin(), samples.begin() + std::min(std::ssize(samples), most));
+    samples = samples.first(std::min(samples.size(), whole_hops(live, opening_ms)));
+    std::vector<T> opening(samples.begin(), samples.end());
     reverse_samples(opening.data(), std::ssize(opening), live.channels());
-    live.prime(opening);
+    live.warm_up(opening);
   }
   live.prime(noise);
 }
@@ -59,9 +67,8 @@ class RecordingStream {
         noise_(std::move(noise)),
         channels_(static_cast<std::size_t>(live_.channels())),
         delay_(live_.latency_samples() * channels_),
-        stretch_(whole_hops(stretch_ms)),
-        run_up_(whole_hops(run_up_ms +
-                           1000 * static_cast<double>(live_.latency_samples()) / live_.layout().sample_rate())) {
+        stretch_(detail::whole_hops(live_, stretch_ms)),
+        run_up_(detail::whole_hops(live_, run_up_ms, 2'000'000) + whole_hops_of_delay()) {
     if (look_ahead == LookAhead::both_ways) backward_.emplace(live_);
   }
 
@@ -90,9 +97,9 @@ class RecordingStream {
   /// The backward pass starts this far beyond a stretch, so that it has settled when it gets there.
   static constexpr double run_up_ms = 300;
 
-  /// In interleaved samples, as all sizes here are.
-  std::size_t whole_hops(double ms) const noexcept {
-    return static_cast<std::size_t>(live_.layout().frames_in(ms) * live_.layout().hop_size()) * channels_;
+  std::size_t whole_hops_of_delay() const noexcept {
+    const auto hop = static_cast<std::size_t>(live_.layout().hop_size());
+    return (live_.latency_samples() + hop - 1) / hop * hop * channels_;
   }
 
   void take(std::span<const T> samples) {
@@ -151,7 +158,8 @@ class RecordingStream {
   Sink sink_;
   std::vector<T> noise_;
   std::size_t channels_;
-  std::size_t delay_;  // what is left of it to drop
+  // Sizes count interleaved samples.
+  std::size_t delay_;  // what is left of the stream's delay to drop
   std::size_t stretch_;
   std::size_t run_up_;
   std::optional<detail::BackwardPass<Live>> backward_;

@@ -89,22 +89,9 @@ class Stream {
 
   /// Lets the stages learn from interleaved samples, such as noise alone, and emits nothing. Call it before `process`:
   /// it drops any audio that is still inside.
-  void prime(std::span<const Scalar> samples) noexcept {
-    rewind();
-    auto spectrum = spectra_.borrow();
-    const Index count = std::ssize(samples) / channels();
-    for (Index c = 0; c < channels(); ++c) {
-      Channel& channel = channel_at(c);
-      channel.analyzer.frame().is_priming = true;
-      for (Index at = 0; at + layout_.hop_size() <= count; at += layout_.hop_size()) {
-        channel.analyzer.write(samples.data() + at * channels() + c, channels(), layout_.hop_size());
-        channel.estimate_gain(spectrum.data());
-      }
-      channel.analyzer.frame().is_priming = false;
-      channel.analyzer.drop_spectrum();
-    }
-    rewind();
-  }
+  void prime(std::span<const Scalar> samples) noexcept { learn(samples, true); }
+  /// The same for samples that are known to be ordinary audio, which no stage should hold as its noise.
+  void warm_up(std::span<const Scalar> samples) noexcept { learn(samples, false); }
 
   /// Back to the state after construction.
   void reset() noexcept {
@@ -173,6 +160,23 @@ class Stream {
   }
 
   Channel& channel_at(Index channel) noexcept { return channels_[static_cast<std::size_t>(channel)]; }
+
+  void learn(std::span<const Scalar> samples, bool is_priming) noexcept {
+    rewind();
+    auto spectrum = spectra_.borrow();
+    const Index count = std::ssize(samples) / channels();
+    for (Index c = 0; c < channels(); ++c) {
+      Channel& channel = channel_at(c);
+      channel.analyzer.frame().is_priming = is_priming;
+      for (Index at = 0; at + layout_.hop_size() <= count; at += layout_.hop_size()) {
+        channel.analyzer.write(samples.data() + at * channels() + c, channels(), layout_.hop_size());
+        channel.estimate_gain(spectrum.data());
+      }
+      channel.analyzer.frame().is_priming = false;
+      channel.analyzer.drop_spectrum();
+    }
+    rewind();
+  }
 
   template <class Sample>
   std::size_t process_interleaved(std::span<const Sample> input, std::span<Sample> output) noexcept {
