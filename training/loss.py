@@ -57,7 +57,7 @@ def distortion(output: Array, target: Array, coherence: Array) -> Array:
 
 
 def pause_error(output: Array, target: Array, spoken: Array) -> Array:
-    """Sound that is left in a pause; and, since that would tempt the network to open late, sound lost just after one."""
+    """Sound that is left in a pause, and sound that is lost just after one because the network opened late."""
     excess = (pooled(output, WIDTHS[:, None]) / pooled(target, WIDTHS[:, None]))[..., 0]
     opening = spoken[3:] * (1 - spoken[:-3])
     return (jnp.log1p(excess) * (1 - spoken)).mean() + 6 * (jax.nn.relu(0.8 - excess[3:]) * opening).mean()
