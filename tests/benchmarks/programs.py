@@ -47,7 +47,7 @@ def program(bench):
 
 
 def formats(bench):
-    wav = bench.long_file(48000, 600)
+    wav = bench.long_file(48000, 120)
     picture = ("-f", "lavfi", "-i", "testsrc2=size=320x180:rate=10", "-shortest", "-c:v", "mpeg4")
     rows = {}
     for title, extension in {"FLAC": "flac", "MP3": "mp3", "M4A": "m4a", "MP4 video": "mp4"}.items():
