@@ -1,4 +1,5 @@
 import json
+import os
 import pathlib
 import shlex
 import struct
@@ -10,6 +11,7 @@ import soundfile
 RATE = 16000
 SPEECH = soundfile.read(pathlib.Path(__file__).parents[2] / "examples/demo/speech.wav")[0][: 3 * RATE]
 SPEECH -= SPEECH.mean()
+SANITIZED = b"__asan_init" in pathlib.Path(os.environ["QUELL"]).read_bytes()
 UNCHANGED = ("--max-attenuation", 0, "--method", "statistical")
 
 

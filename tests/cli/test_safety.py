@@ -12,9 +12,7 @@ import subprocess
 import numpy as np
 import pytest
 import soundfile
-from audio import RATE, UNCHANGED, load, read, save, tool
-
-SANITIZED = b"__asan_init" in load(os.environ["QUELL"])
+from audio import RATE, SANITIZED, UNCHANGED, load, read, save, tool
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """An input is read to its real end, or refused with the cause. Never is part of it taken for all."""
 
+import json
 import pathlib
 import re
 import struct
@@ -7,7 +8,7 @@ import struct
 import numpy as np
 import pytest
 import soundfile
-from audio import RATE, UNCHANGED, chunk, decode, load, read, resembles, save, tool
+from audio import RATE, SANITIZED, UNCHANGED, chunk, decode, load, read, resembles, save, tool
 
 ID3V1 = b"TAG" + b"Title".ljust(124, b"\0") + b"\x0c"
 
@@ -41,6 +42,24 @@ def test_a_killed_recorders_wav_is_mended_in_place(quell, noisy):
     save("in.wav", wav[:4], struct.pack("<I", 36 + 8000), wav[8:40], struct.pack("<I", 8000), wav[44:])
     quell("denoise", "in.wav", "in.wav", "--force", *UNCHANGED)
     assert load("in.wav") == wav
+
+
+@pytest.mark.skipif(SANITIZED, reason="too slow there")
+def test_a_wav_that_went_past_4_gib(quell):
+    size = 2**32 + 8 * 384000
+    fields = chunk(b"fmt ", struct.pack("<HHIIHH", 3, 1, 384000, 8 * 384000, 8, 64))
+    with open("in.wav", "wb") as wav:
+        wav.write(
+            b"RIFF"
+            + struct.pack("<I", (36 + size) % 2**32)
+            + b"WAVE"
+            + fields
+            + b"data"
+            + struct.pack("<I", size % 2**32)
+        )
+        wav.truncate(44 + size)  # a hole, which takes no room
+    [row] = json.loads(quell("snr", "in.wav", "--format", "json").stdout)
+    assert row["duration_s"] == pytest.approx(size / 8 / 384000, abs=0.001)
 
 
 @pytest.mark.parametrize(

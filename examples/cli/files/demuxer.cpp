@@ -95,7 +95,8 @@ void Demuxer::open_wav(const riff::Chunk& data) {
     open_raw(format_of_big_endian_wav(file_, preamble_, riff::find(wav_chunks_, "fmt ")));
   } else {
     // The demuxer would search the first 64 kB of samples for a disguised codec, and keep live sound waiting for them.
-    file_.hide(data.begin, file_.is_pipe() ? everything : data.begin + data.size);
+    const bool chunks_follow = &data != &wav_chunks_.back();  // or else it would take any further samples for chunks
+    file_.hide(data.begin, chunks_follow ? data.begin + data.size : everything);
     file_.io()->direct = file_.is_pipe() ? 0 : 1;  // so that it seeks past them, and does not read its way there
     static const AVInputFormat& demuxer = *av_find_input_format("wav");
     open(demuxer);
