@@ -79,6 +79,8 @@ def test_one_bad_file_among_many_and_the_order_is_fixed(quell, noisy):
     open("corpus/17.wav", "w").write("not audio, but long enough to be looked at")
     serial, parallel = (rows(quell, "snr", "corpus", "--jobs", jobs, status=1) for jobs in (1, 5))
     assert serial == parallel
+    open("corpus/notes.txt", "w").close()
+    assert b"1 other file left alone" in quell("snr", "corpus", status=1).stderr
     assert [row["file"] for row in serial] == [f"corpus/{i:02}.wav" for i in range(40)]
     assert [(row["file"], row["error"]) for row in serial if row["status"] == "unreadable"] == [
         ("corpus/17.wav", "its format is not recognised as audio or video")

@@ -129,8 +129,7 @@ std::string summary_of(const Tally& tally, std::size_t others) {
                                  std::to_string(tally.counts[Outcome::already_there] + unchecked) + " already there",
                                  std::to_string(tally.counts[Outcome::failed]) + " failed"};
   if (unchecked > 0) parts[1] += " (this file system cannot record with which options)";
-  if (others > 0)
-    parts.push_back(std::to_string(others) + (others == 1 ? " other file" : " other files") + " left alone");
+  if (others > 0) parts.push_back(other_files(others));
   return joined(parts, ", ");
 }
 

@@ -8,7 +8,7 @@
 namespace quell::cli {
 namespace {
 
-std::vector<Path> files_to_measure(const SnrArguments& arguments) {
+FolderContents files_to_measure(const SnrArguments& arguments) {
   std::vector<Path> named = arguments.inputs;
   if (named.empty() && arguments.list.empty() && ::isatty(STDIN_FILENO) != 0) {
     throw UsageError("name files or folders, or pipe in a list of them; see quell snr --help");
@@ -17,13 +17,14 @@ std::vector<Path> files_to_measure(const SnrArguments& arguments) {
     const std::vector<Path> listed = read_file_list(arguments.list.empty() ? "-" : arguments.list);
     named.insert(named.end(), listed.begin(), listed.end());
   }
-  std::vector<Path> files;
+  FolderContents all;
   for (const Path& path : named) {
-    const std::vector<Path> found = is_folder(path) ? contents_of(path).recordings : std::vector{path};
-    files.insert(files.end(), found.begin(), found.end());
+    const FolderContents found = is_folder(path) ? contents_of(path) : FolderContents{{path}};
+    all.recordings.insert(all.recordings.end(), found.recordings.begin(), found.recordings.end());
+    all.others += found.others;
   }
-  if (files.empty()) throw std::runtime_error("found no audio files to measure");
-  return files;
+  if (all.recordings.empty()) throw std::runtime_error("found no audio files to measure");
+  return all;
 }
 
 std::vector<std::string> columns_for(const SnrArguments& arguments) {
@@ -91,7 +92,8 @@ void require_not_an_input(const Path& plot, const std::vector<Path>& inputs, con
 }  // namespace
 
 int run_snr(const SnrArguments& arguments) {
-  const std::vector<Path> files = files_to_measure(arguments);
+  const FolderContents found = files_to_measure(arguments);
+  const std::vector<Path>& files = found.recordings;
   std::optional<PendingFile> plot;
   require_not_an_input(arguments.plot, files, arguments.list);
   if (!arguments.plot.empty()) plot.emplace(arguments.plot, arguments.force);
@@ -124,6 +126,7 @@ int run_snr(const SnrArguments& arguments) {
     plot->write(files.size() == 1 ? svg : distribution.svg());
     plot->commit();
   }
+  if (found.others > 0 && !arguments.quiet) progress.say(other_files(found.others));
   if (failed == 1) progress.say(last_failure);
   if (failed > 1)
     progress.say(std::to_string(failed) + " of " + std::to_string(files.size()) + " files were unreadable");

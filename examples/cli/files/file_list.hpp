@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "failure.hpp"
@@ -13,6 +14,11 @@ struct FolderContents {
   /// How many files have other extensions, or are links to folders, which are not followed.
   std::size_t others = 0;
 };
+
+/// For a summary.
+inline std::string other_files(std::size_t count) {
+  return std::to_string(count) + (count == 1 ? " other file" : " other files") + " left alone";
+}
 
 /// Of a folder and those below it, but for the ones in `except`.
 FolderContents contents_of(const Path& folder, const std::vector<Path>& except = {});

@@ -28,10 +28,14 @@ class LevelTrace {
   /// Seconds and dBFS. Digital silence has no point.
   std::vector<Point> points() const {
     std::vector<Point> points;
+    Step whole{0, 0, 0};
+    for (const Step& step : steps_) whole += step;
+    const double dc = whole.sum / whole.count;
     double start = 0;
     for (const Step& step : steps_) {
-      const double power = step.squares / step.count - std::pow(step.sum / step.count, 2);
-      if (power > 1e-15) points.push_back({(start + step.count / 2) / sample_rate_, 10 * std::log10(power)});
+      const double power = (step.squares - 2 * dc * step.sum) / step.count + dc * dc;
+      if (step.squares > 0 && power > 1e-15)
+        points.push_back({(start + step.count / 2) / sample_rate_, 10 * std::log10(power)});
       start += step.count;
     }
     return points;
