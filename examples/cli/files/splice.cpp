@@ -56,7 +56,7 @@ void Splice::copy(std::int64_t begin, std::int64_t end) {
 
 // The samples ran to the end of the file, so there is nothing after them to copy.
 void Splice::correct_wav_sizes(std::int64_t data_size) {
-  if (data_size % 2 != 0) output_.write({"", 1});
+  if (data_size % 2 != 0) output_.write(std::string(1, '\0'));
   output_.seek(4);
   output_.write(source_.wav().bytes_of(output_.size() - riff::chunk_header_size));
   output_.seek(samples_at_ - 4);
