@@ -82,7 +82,7 @@ TEST_CASE("Every rate works, keeps its whole band, and has the same time constan
     const Signal output =
         denoised(clean + white_noise(2.5, rms, 1, sample_rate) + burst, {.sample_rate = sample_rate, .method = method});
     const auto top_db = [&](View signal) {
-      return band_db(between(signal, 2.35, 2.5, sample_rate), 0.42 * sample_rate, 0.49 * sample_rate, sample_rate);
+      return band_db(between(signal, 2.35, 2.499, sample_rate), 0.42 * sample_rate, 0.49 * sample_rate, sample_rate);
     };
     return std::pair{band_db(between(output - clean, 0, 2.2, sample_rate), 0, 3800, sample_rate) - 20 * std::log10(rms),
                      top_db(output) - top_db(burst)};
