@@ -54,7 +54,7 @@ def spoken(speech_power: NDArray[np.float32]) -> NDArray[np.bool_]:
 def example(random: Random, corpus: Corpus) -> Example:
     while True:
         speech, noise = scene(random, corpus)
-        low_latency = bool(random.random() < 0.1)
+        low_latency = bool(random.random() < 0.17)
         features, frames = library_rows(speech + noise, low_latency)
         if len(frames) >= FRAMES:
             break

@@ -64,7 +64,7 @@ def clatter(random: Random, corpus: Corpus, size: int) -> Signal:
 
 def babble(random: Random, corpus: Corpus, size: int) -> Signal:
     track = np.zeros(size, np.float32)
-    for _ in range(int(s.log_uniform(random, 3, 20))):
+    for _ in range(int(s.log_uniform(random, 2, 20))):
         track += looped(random, corpus.speech.draw(random), size) * np.float32(s.amplitude(random.normal(0, 2)))
     return track
 

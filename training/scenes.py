@@ -87,7 +87,7 @@ def in_time(random: Random, pair: NDArray[np.float32]) -> NDArray[np.float32]:
             pair = np.roll(pair, -int(np.argmax(np.abs(pair[0]) > 1)), axis=1)
         turn = s.samples(s.log_uniform(random, 0.25, 4))
         pair = np.concatenate([pair[:, turn::-1], pair], axis=1)[:, : s.SCENE]
-    return pair[:, ::-1] if chance < 0.03 or chance > 0.95 else pair
+    return pair[:, ::-1] if chance < 0.03 or chance > 0.93 else pair
 
 
 def scene(random: Random, corpus: Corpus) -> tuple[Signal, Signal]:
