@@ -95,6 +95,20 @@ def tones(random: Random, _: Corpus, size: int) -> Signal:
     return track
 
 
+def instrument(random: Random, _: Corpus, size: int) -> Signal:
+    """Struck notes, alone or in chords. Unlike a voice's, their pitch stands still and they die away."""
+    length = s.samples(s.log_uniform(random, 0.3, 2))
+    key_hz, brightness = s.log_uniform(random, 80, 450), random.integers(3, 15)
+    envelope = np.exp(np.linspace(0, -random.uniform(2.5, 7), length, dtype=np.float32)) * s.fade(length, 0.002, 0.01)
+    pitches = key_hz * 2 ** (random.integers(0, 20, 8) / 12)
+    notes = [s.buzz(np.full(length, hz, np.float32), min(hz * brightness, 7000)) * envelope for hz in pitches]
+    track, together = np.zeros(size, np.float32), random.integers(1, 5)
+    for start in random.integers(-length // 2, size, random.integers(6, 30)):
+        for note in random.integers(len(notes), size=together):
+            s.add_at(track, start, notes[note])
+    return track
+
+
 Maker = Callable[[Random, Corpus, int], Signal]
 
 
@@ -108,12 +122,13 @@ class Kind(NamedTuple):
 
 HISS = Kind(hiss, 0.12, speed_range=1, room_chance=0, has_own_colour=False)
 KINDS = [
-    Kind(recording, 0.34),
+    Kind(recording, 0.32),
     Kind(texture, 0.07, room_chance=0),
     HISS,
     Kind(clatter, 0.19),
     Kind(babble, 0.16, speed_range=1.12, room_chance=0.8),
     Kind(hum, 0.04, speed_range=1, room_chance=0, has_own_colour=False),
     Kind(tones, 0.025, speed_range=1),
-    Kind(music, 0.055),
+    Kind(music, 0.05),
+    Kind(instrument, 0.025, speed_range=1, has_own_colour=False),
 ]

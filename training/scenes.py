@@ -94,9 +94,14 @@ def scene(random: Random, corpus: Corpus) -> tuple[Signal, Signal]:
     """The voice, with a power of about 1 unless there is none, and the noise."""
     channel_db = channel(random)
     snr_db = s.uniform_in_one(random, {(-5, 20): 0.8, (20, 35): 0.11, (35, 60): 0.09})
-    speech = voice(random, corpus, channel_db) if random.random() > 0.05 else np.zeros(s.SCENE, np.float32)
+    speech = voice(random, corpus, channel_db) if random.random() > 0.065 else np.zeros(s.SCENE, np.float32)
     pair = np.stack([speech, background(random, corpus, channel_db) * s.amplitude(-snr_db)])
     if random.random() < 0.03 and speech.any():
         pair *= automatic_gain(pair.sum(axis=0), random.uniform(5, 25))
+    if random.random() < 0.04:  # padded with dither
+        padding = s.samples(random.uniform(0.3, 3.5))
+        pair = np.roll(pair, padding, axis=1)
+        pair[0, :padding] = 0
+        pair[1, :padding] = s.white(random, padding) * s.amplitude(min(random.uniform(-80, -50), -snr_db))
     speech, rest = in_time(random, pair)
     return speech, rest

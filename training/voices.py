@@ -64,13 +64,24 @@ def whispered(random: Random, speech: Signal) -> Signal:
     return s.normalised(scipy.signal.istft(noise * envelope, RATE)[1].astype(np.float32))
 
 
-def after_an_s(random: Random, speech: Signal) -> Signal:
-    """A sharp start is what the network most easily takes for a click."""
+def fricative(random: Random) -> Signal:
     size = s.samples(random.uniform(0.06, 0.2))
     hiss = np.diff(s.white(random, size + 2), int(random.integers(1, 3)))[:size]
     hiss = s.normalised(hiss + s.resonate(hiss, random.uniform(3500, 7500), 1500) * np.float32(random.exponential(1)))
-    hiss *= s.fade(size, s.log_uniform(random, 1e-4, 0.03), 0.01) * s.amplitude(random.uniform(-12, 3))
-    return np.concatenate([hiss, speech[np.argmax(np.abs(speech) > 1) :]])
+    return hiss * s.fade(size, s.log_uniform(random, 1e-4, 0.03), 0.01) * s.amplitude(random.uniform(-12, 3))
+
+
+def plosive(random: Random) -> Signal:
+    size = s.samples(random.uniform(0.035, 0.08))
+    burst = scipy.signal.lfilter([1], [1, -random.uniform(0.7, 0.93)], s.white(random, size))
+    decay = np.exp(-np.arange(size) / s.samples(random.uniform(0.008, 0.02)))
+    return np.asarray(s.normalised(burst) * decay * s.amplitude(random.uniform(-6, 6)), np.float32)
+
+
+def after_a_consonant(random: Random, speech: Signal) -> Signal:
+    """A sharp start is what the network most easily takes for a click or a knock."""
+    consonant = fricative(random) if random.random() < 0.35 else plosive(random)
+    return np.concatenate([consonant, speech[np.argmax(np.abs(speech) > 1) :]])
 
 
 def excerpt(random: Random, clip: Signal, size: int) -> Signal:
@@ -88,7 +99,7 @@ def performer(random: Random, corpus: Corpus, size: int) -> Callable[[], Signal]
 
     def sentence() -> Signal:
         speech = excerpt(random, talker(), size)
-        return after_an_s(random, speech) if random.random() < 0.1 else speech
+        return after_a_consonant(random, speech) if random.random() < 0.25 else speech
 
     def laughter() -> Signal:
         return excerpt(random, corpus.human.draw(random), size) if corpus.human else laugh(random)
