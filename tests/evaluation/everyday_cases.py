@@ -10,9 +10,9 @@ FOR_DETECTION = ("airconditioner_6", "street", "typing", "kitchen")
 HOP = 256
 
 
-def takes(corpus, name):
+def takes(corpus, name, folder="noise"):
     """(clean, noisy) for each talker: a second of noise, 6 s of speech, and a pause of 4 s."""
-    noise = read(corpus.files("noise", name + ".*")[0])
+    noise = read(corpus.files(folder, name + ".*")[0])
     for turn, talker in enumerate(corpus.talkers()):
         speech = corpus.talker(talker, 6)
         clean = np.concatenate([silence(1), speech, silence(4)])
@@ -20,22 +20,22 @@ def takes(corpus, name):
 
 
 def pauses(corpus):
-    def changes(name):
+    def changes(name, folder="noise"):
         def change(clean, noisy):
             output = quell.denoise(noisy, RATE, causal=True)
             pause, speech = slice(round(7.3 * RATE), None), slice(RATE, 7 * RATE)
             return level_db(noisy[pause]) - level_db(output[pause]), level_db(clean[speech]) - level_db(output[speech])
 
-        return np.mean([change(*take) for take in takes(corpus, name)], axis=0)
+        return np.mean([change(*take) for take in takes(corpus, name, folder)], axis=0)
 
-    removed, lost = np.transpose([changes(name) for name in (*CLATTER, "babble_4")])
+    removed, lost = np.transpose([*map(changes, (*CLATTER, "babble_4")), changes("babble", "noisex")])
     yield (
         "Pauses in typing / dishes / a kitchen / a door / a street / rain / applause: dB removed",
         ">= 18",
-        *removed[:-1],
+        *removed[:-2],
     )
-    yield "Pauses in babble: dB removed", ">= 15", removed[-1]
-    yield "The speech in those eight: dB lost, worst noise", "<= 1.2", lost.max()
+    yield "Pauses in the babble of a few voices / of a crowd: dB removed", ">= 15", *removed[-2:]
+    yield "The speech in those nine: dB lost, worst noise", "<= 1.2", lost.max()
 
 
 def speech_probability(corpus):
@@ -72,4 +72,24 @@ def onsets(corpus):
     yield "The same: % of sentences that lose over 3 dB, file / live", "0", *100 * np.mean(lost > 3, axis=0)
 
 
-ALL = (pauses, speech_probability, onsets)
+def hum(corpus):
+    def removed_db(talker, mains_hz):
+        speech = corpus.talker(talker, 8)
+        harmonics = np.arange(1, 16)[:, None]
+        turns = np.exp(2j * np.pi * mains_hz * harmonics * np.arange(9 * RATE) / RATE)
+        buzz = noise_at(20, np.resize(speech, 9 * RATE), (turns.real / harmonics).sum(axis=0))
+        clean = np.concatenate([silence(1), speech])
+        # The gain hardly depends on the hum's sign, so half the difference is what it leaves of the hum.
+        left = np.subtract(*[quell.denoise(clean + sign * buzz, RATE, causal=True) for sign in (1, -1)]) / 2
+        return np.subtract(*[level_db(np.abs(turns[:, RATE:] @ signal[RATE:])) for signal in (buzz, left)])
+
+    removed = [removed_db(talker, mains_hz) for talker in corpus.talkers() for mains_hz in (50, 60)]
+    yield (
+        "Hum with 15 harmonics, 20 dB under the speech: dB removed, mean / least",
+        ">= 10",
+        np.mean(removed),
+        min(removed),
+    )
+
+
+ALL = (pauses, speech_probability, onsets, hum)

@@ -85,10 +85,14 @@ TEST_CASE("One shout counts as speech") {
 
 TEST_CASE("A keyword gets a figure") {
   const double length_s = GENERATE(0.3, 0.6, 1.0);
+  const Signal speech = studio_speech();
   double error_db = 0;
   for (unsigned n = 0; n < 10; ++n) {
-    const double from_s = 0.3 + 0.55 * n;
-    const Signal word = with_noise(cut(studio_speech(), from_s, from_s + length_s), 10, n + 1);
+    // About the loudest sample of each half second, so that it holds a syllable.
+    const View stretch = between(speech, 0.6 + 0.55 * n, 1.1 + 0.55 * n);
+    const double from_s =
+        static_cast<double>(&*std::ranges::max_element(stretch) - speech.data()) / rate - length_s / 2;
+    const Signal word = with_noise(cut(speech, from_s, from_s + length_s), 10, n + 1);
     error_db += std::abs(measured(word).snr_db.value_or(-15) - 10) / 10;
   }
   CAPTURE(length_s);
