@@ -21,13 +21,13 @@ struct Findings {
 /// The SNR meter's pass over a recording: the default denoiser's tracker and network, and sums of what they find.
 ///
 /// A trimmed clip opens in speech, before anything is known of its noise. So the opening is held back, and played
-/// backwards to the stages before it is counted.
+/// backwards to the stages before it is counted. A mere verdict on speech is not worth that cost.
 template <class T>
 class Listener {
  public:
   Listener(const FrameLayout& layout, const SnrMeterOptions& options)
       : wants_only_a_verdict_(options.method != SnrMethod::standard && !options.keep_segments),
-        opening_(layout.frames_in(opening_ms) * layout.hop_size()),
+        opening_(wants_only_a_verdict_ ? 0 : layout.frames_in(opening_ms) * layout.hop_size()),
         analyzer_(layout, {.skip_near_silence = true}),
         tracker_(standard_tracker<T>(layout)),
         network_(layout),
