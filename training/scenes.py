@@ -98,10 +98,5 @@ def scene(random: Random, corpus: Corpus) -> tuple[Signal, Signal]:
     pair = np.stack([speech, background(random, corpus, channel_db) * s.amplitude(-snr_db)])
     if random.random() < 0.03 and speech.any():
         pair *= automatic_gain(pair.sum(axis=0), random.uniform(5, 25))
-    if random.random() < 0.04:  # padded with dither
-        padding = s.samples(random.uniform(0.3, 3.5))
-        pair = np.roll(pair, padding, axis=1)
-        pair[0, :padding] = 0
-        pair[1, :padding] = s.white(random, padding) * s.amplitude(min(random.uniform(-80, -50), -snr_db))
     speech, rest = in_time(random, pair)
     return speech, rest

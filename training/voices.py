@@ -112,7 +112,7 @@ def performer(random: Random, corpus: Corpus, size: int) -> Callable[[], Signal]
         laughter,
         lambda: whispered(random, sentence()),
     ]
-    special = kinds[random.choice(len(kinds), p=[0.86, 0.04, 0.025, 0.015, 0.035, 0.025])]
+    special = kinds[random.choice(len(kinds), p=[0.85, 0.04, 0.025, 0.015, 0.035, 0.035])]
     return lambda: special() if random.random() < 0.7 else sentence()
 
 
