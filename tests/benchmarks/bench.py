@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import pathlib
+import resource
 import time
 
 import numpy as np
@@ -61,6 +62,11 @@ class Bench:
         """`rows` maps each label to its numbers."""
         cells = [[label, *(f"{value:.{decimals}f}" for value in values)] for label, values in rows.items()]
         self.pages.table(name, header, cells)
+
+
+def children_cpu_s():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def least_seconds(calls, repeats, clock=time.process_time):

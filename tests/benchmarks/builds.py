@@ -1,9 +1,9 @@
 """The sections that build something to measure it."""
 
 import json
-import resource
 
 import instruction_counts
+from bench import children_cpu_s
 from toolchains import CORTEX_M7, HERE, SSE2, WEBASSEMBLY, build_firmware, run, write_noisy_speech
 
 OWN_CHAIN = """quell::FrameLayout layout({.sample_rate = 16000});
@@ -20,11 +20,6 @@ FILES = {
         "const quell_options options = quell_default_options(16000); quell_denoise(&options, samples, samples, count);",
     ),
 }
-
-
-def children_cpu_s():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def flash_kb(size_program, path):

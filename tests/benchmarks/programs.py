@@ -6,27 +6,27 @@ import sys
 import time
 
 import numpy as np
-from bench import RATE_HEADINGS, by_rate
+from bench import RATE_HEADINGS, by_rate, children_cpu_s
 from toolchains import ROOT, run
 
 FFMPEG = ("ffmpeg", "-nostdin", "-v", "error", "-y")
 
 
-def measure(bench, commands, repeats=3):
+def measure(bench, commands, repeats=3, clock=time.perf_counter):
     """For each command, the least seconds on the clock and its peak MB. Each finds an empty folder named out."""
     results = {name: [] for name in commands}
     for _ in range(repeats):
         for name, command in commands.items():
             shutil.rmtree(bench.folder / "out", ignore_errors=True)
             (bench.folder / "out").mkdir()
-            start = time.perf_counter()
+            start = clock()
             run("time", "-f", "%M", "-o", "peak", *command, cwd=bench.folder)
-            results[name].append((time.perf_counter() - start, int((bench.folder / "peak").read_text()) / 1000))
+            results[name].append((clock() - start, int((bench.folder / "peak").read_text()) / 1000))
     return {name: min(runs) for name, runs in results.items()}
 
 
-def seconds(bench, commands, repeats=3):
-    return {name: result[0] for name, result in measure(bench, commands, repeats).items()}
+def seconds(bench, commands, repeats=3, **options):
+    return {name: result[0] for name, result in measure(bench, commands, repeats, **options).items()}
 
 
 def program(bench):
@@ -111,8 +111,8 @@ def packages(bench):
         commands = {
             prefix: (prefix / "bin/quell", "denoise", "long.wav", "out/a.wav") for prefix in (unpacked / "usr", native)
         }
-        packaged, built_here = seconds(bench, commands, 7).values()
+        packaged, built_here = seconds(bench, commands, 7, clock=children_cpu_s).values()
         python = np.min([[python_seconds(folder, rate) for folder in (wheel, native / "python")] for _ in range(3)], 0)
         return {"The program in the .deb": packaged / built_here, "`denoise` in the wheel": python[0] / python[1]}
 
-    bench.table("packages", ["Time over that of a native build", *RATE_HEADINGS], by_rate(at), 2)
+    bench.table("packages", ["CPU time over that of a native build", *RATE_HEADINGS], by_rate(at), 2)
