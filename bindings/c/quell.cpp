@@ -68,7 +68,7 @@ std::span<Sample> samples_at(Sample* samples, std::size_t count, const char* nam
 
 /// Leaves NULL in `*place` if `make` throws.
 template <class Handle, class Make>
-quell_status create(Handle** place, Make make) noexcept {
+quell_status create(Handle** place, Make make) {
   return guarded([&] {
     required(place, "the place for the new object") = nullptr;
     *place = new Handle(make());

@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <quell/quell.hpp>
 
-extern "C" void _start();
+extern "C" void _start();  // NOLINT(readability-identifier-naming): newlib's
 
 namespace {
 
@@ -19,6 +19,9 @@ void reset() {
   asm volatile("dsb; isb");
   _start();
 }
+
+// NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): only glibc, which the linter reads, deprecates it
+std::size_t heap_in_use() { return mallinfo().uordblks; }
 
 /// Paints the free stack, runs `work`, and finds how much of the paint is gone.
 template <class Work>
@@ -59,13 +62,13 @@ int main() {
   std::FILE* const output = std::fopen("clean.f32", "wb");
   if (input == nullptr || output == nullptr) return 1;
 
-  const auto heap_before = mallinfo().uordblks;
+  const auto heap_before = heap_in_use();
   std::size_t object_bytes = 0;
 #ifdef METHOD
   auto stream = make_stream<quell::Method::METHOD>();
   object_bytes = sizeof stream;
 #endif
-  const std::size_t heap = mallinfo().uordblks - heap_before + object_bytes;
+  const std::size_t heap = heap_in_use() - heap_before + object_bytes;
 
   const std::size_t stack = stack_used_by([&] {
     static std::array<float, 160> block;
