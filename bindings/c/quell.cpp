@@ -71,7 +71,7 @@ template <class Handle, class Make>
 quell_status create(Handle** place, Make make) {
   return guarded([&] {
     required(place, "the place for the new object") = nullptr;
-    *place = new Handle(make());
+    *place = new Handle(make());  // NOLINT(bugprone-unhandled-exception-at-new): `guarded` handles it
   });
 }
 
