@@ -60,7 +60,7 @@ def pause_error(output: Array, target: Array, spoken: Array) -> Array:
     """Sound that is left in a pause, and sound that is lost just after one because the network opened late."""
     excess = (pooled(output, WIDTHS[:, None]) / pooled(target, WIDTHS[:, None]))[..., 0]
     opening = spoken[3:] * (1 - spoken[:-3])
-    return (jnp.log1p(excess) * (1 - spoken)).mean() + 6 * (jax.nn.relu(0.8 - excess[3:]) * opening).mean()
+    return (jnp.log1p(excess) * (1 - spoken)).mean() + 10 * (jax.nn.relu(0.8 - excess[3:]) * opening).mean()
 
 
 def loudness(intensity: Array) -> Array:

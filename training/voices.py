@@ -80,7 +80,7 @@ def plosive(random: Random) -> Signal:
 
 def after_a_consonant(random: Random, speech: Signal) -> Signal:
     """A sharp start is what the network most easily takes for a click or a knock."""
-    consonant = fricative(random) if random.random() < 0.35 else plosive(random)
+    consonant = fricative(random) if random.random() < 0.8 else plosive(random)
     return np.concatenate([consonant, speech[np.argmax(np.abs(speech) > 1) :]])
 
 
@@ -124,7 +124,7 @@ def take(random: Random, corpus: Corpus, size: int) -> Signal:
         voices.append((performer(random, corpus, size), s.amplitude(random.uniform(-24, 6))))
         random.shuffle(voices)
     longest = s.samples(random.uniform(1, 3)) if len(voices) > 1 else size
-    at = int(RATE * s.uniform_in_one(random, {(-0.6, -0.15): 0.17, (-0.15, 0.7): 0.7, (0.7, 4.5): 0.13}))
+    at = int(RATE * s.uniform_in_one(random, {(-0.6, -0.15): 0.17, (-0.15, 0.7): 0.66, (0.7, 4.5): 0.17}))
     while at < size:
         voices.reverse()
         sound = voices[0][0]()[:longest] * np.float32(voices[0][1] * s.amplitude(random.normal(0, 2)))
