@@ -47,7 +47,7 @@ class Segmenter {
 
  private:
   static constexpr double longest_gap_s = 0.2;
-  static constexpr double sure_probability = 0.85;
+  static constexpr double sure_probability = 0.8;
   static constexpr double least_sure_s = 0.06;
 
   bool is_sure() const noexcept { return sure_s_ >= least_sure_s; }
