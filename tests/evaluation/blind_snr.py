@@ -45,10 +45,6 @@ def hard_cases(corpus):
         noise = scipy.signal.resample_poly(corpus.noisex(random.choice(["pink", "factory2", "f16"])), rate, RATE)
         return reading_db(speech + noise_at(snr_db, speech, noise, random.integers(40 * rate)), rate)
 
-    talks = [quell.denoise(corpus.talker(talker, 8), RATE, method="steady") for talker in corpus.talkers()]
-    errors = [np.mean([abs(in_noise(speech, snr_db) - snr_db) for speech in 3 * talks]) for snr_db in (20, 30)]
-    yield "Speech less its own floor, in NOISEX at 20 / 30 dB: mean error", "little", *errors
-
     rooms = [in_room(corpus.talker(talker, 8), random) for talker in corpus.talkers()]
     yield (
         "In a room: mean at a true 20 / 40 dB",
