@@ -1,7 +1,6 @@
 #pragma once
 
-// The network's layers. They work in float whatever the chain's type, since their weights have only eight digits in
-// binary.
+// The network's layers. They work in float whatever the chain's type, since a weight holds only 16 bits.
 
 #include <algorithm>
 #include <array>

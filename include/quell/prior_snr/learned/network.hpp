@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "quell/prior_snr/learned/features.hpp"
 #include "quell/prior_snr/learned/layers.hpp"
