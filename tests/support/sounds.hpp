@@ -46,7 +46,8 @@ Signal scattered(double seconds, double apart_s, unsigned seed, Make make) {
   const auto random = [&] { return static_cast<double>(engine()) / 0x1p32; };
   Signal track(samples_in(seconds));
   for (double at_s = 0.1; at_s < seconds; at_s += apart_s * (0.5 + random())) {
-    const Signal sound = (0.4 + random()) * make(random);
+    const Signal made = make(random);  // one draw in each statement, so that every compiler makes the same sound
+    const Signal sound = (0.4 + random()) * made;
     for (std::size_t i = 0, at = samples_in(at_s); i < sound.size() && at < track.size(); ++i, ++at)
       track[at] += sound[i];
   }
@@ -67,7 +68,10 @@ inline Signal clicks(double seconds, unsigned seed = 1) {
 inline Signal dishes(double seconds, unsigned seed = 1) {
   return scattered(seconds, 0.45, seed, [](auto random) {
     Signal ring = dying(white_noise(0.3, 1, 1e6 * random()), 0.002);
-    for (int n = 0; n < 4; ++n) ring = ring + dying(tone(0.3, 1500 + 5500 * random(), 0.4), 0.02 + 0.03 * random());
+    for (int n = 0; n < 4; ++n) {
+      const double ringing_s = 0.02 + 0.03 * random();
+      ring = ring + dying(tone(0.3, 1500 + 5500 * random(), 0.4), ringing_s);
+    }
     return ring;
   });
 }
