@@ -1,102 +1,90 @@
 """Scenes as the network's features, with what it should make of them."""
 
-import dataclasses
+import functools
+from typing import NamedTuple
 
+import jax
+import jax.numpy as jnp
 import numpy as np
-import scipy.fft
 import scipy.ndimage
+from jax import Array
 from numpy.typing import NDArray
-from quell import _learned
 
-from training.corpus import Corpus, Random, Signal
+from training import features
+from training.corpus import Corpus, Random
+from training.features import CENTRES_HZ, WIDTHS, Features
+from training.framing import BINS, TO_SUB_BANDS, Framing
 from training.scenes import scene
 
-EDGES = np.asarray(_learned.sub_band_edges())
-SUB_BANDS = len(EDGES) - 1
-WIDTHS = np.diff(EDGES).astype(np.float32)
-CENTRES_HZ = (EDGES[:-1] + (WIDTHS - 1) / 2) * 31.25
-
-CHUNK = 128  # frames through which a gradient goes
+STEPS = 128  # of the network in a chunk, through which a gradient goes
 CHUNKS = 3  # in a scene; the state is carried from each to the next
-FRAMES = CHUNK * CHUNKS
 
-# An example is (frames, rows, sub-bands), with powers as logarithms to base 2. The library makes the first rows, of
-# which MORE holds the end of the summary, the comb, and in its last place whether the frame is spoken.
-POWER, PEAK, POSTERIOR, SUMMARY, MORE, SPEECH, NOISE, COHERENCE = range(8)
-ROWS = 8
-PITCH, COMB, SPOKEN = slice(0, 24), slice(32, 96), -1
-Example = NDArray[np.float16]
+# What the target keeps of the noise in each bin. Going deeper is not worth any of the network's few weights.
+LEAST_GAIN = 10 ** (np.interp(np.arange(BINS) * 31.25, [500, 3000], [-33, -50]).astype(np.float32) / 20)
+METER_SUMS = np.stack([WIDTHS, WIDTHS * (CENTRES_HZ > 100), WIDTHS * (CENTRES_HZ > 1000)], axis=1)
 
-_POOL = np.repeat(np.eye(SUB_BANDS, dtype=np.float32) / WIDTHS, 2 * np.diff(EDGES), axis=0)
+Levels = NDArray[np.float32]
 
 
-def library_rows(signal: Signal, low_latency: bool) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    """And the number of each frame's hop, since silent ones are left out."""
-    features, frames = _learned.features(signal, low_latency)
-    padded = np.pad(features, ((0, 0), (0, SPEECH * SUB_BANDS - features.shape[1])))
-    return padded.reshape(-1, SPEECH, SUB_BANDS), np.array(frames)
+class Chunk(NamedTuple):
+    """Features are (steps, lanes, ...), and the rest (frames, clips, ...)."""
+
+    features: Features
+    mixture: Array  # spectra
+    target: Array  # spectra, as heard
+    speech: Array  # power in METER_SUMS, as logarithms to base 2
+    noise: Array
+    spoken: Array
+    urgency: Array
 
 
-def sub_band_power(signal: Signal, frames: NDArray[np.int64], low_latency: bool) -> NDArray[np.float32]:
-    window, hop = _learned.framing(low_latency)
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(signal, (len(window) - hop, 0)), len(window))
-    parts = scipy.fft.rfft(windows[frames * hop] * np.array(window, np.float32)).view(np.float32)[:, : len(_POOL)]
-    return np.asarray(np.square(parts) @ _POOL + 1e-12)
+@functools.partial(jax.jit, static_argnames="framing")
+def finished(chunk: Chunk, framing: Framing) -> Chunk:
+    """With its target as heard, and in half the memory."""
+    heard = chunk._replace(target=framing.as_heard(chunk.target))
+    compact: Chunk = jax.tree.map(lambda values: values.astype(np.float16), heard)
+    return compact
 
 
-def spoken(speech_power: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """Frames within 30 dB of the loudest nearby, with the gaps inside a phrase closed."""
-    level = speech_power @ WIDTHS
-    loud = level > np.maximum(scipy.ndimage.maximum_filter1d(level, 61), 0.03 * level.max() + 1e-3) * 1e-3
-    return np.asarray(scipy.ndimage.minimum_filter1d(scipy.ndimage.maximum_filter1d(loud, 7), 7))
+def spoken_frames(speech: Levels) -> NDArray[np.bool_]:
+    """Those within 30 dB of the loudest nearby, with the gaps inside a phrase closed. Levels are (steps, phases)."""
+    loud = speech > np.maximum(scipy.ndimage.maximum_filter1d(speech, 61, 0), 0.03 * speech.max() + 1e-3) * 1e-3
+    return np.asarray(scipy.ndimage.minimum_filter1d(scipy.ndimage.maximum_filter1d(loud, 7, 0), 7, 0))
 
 
-def example(random: Random, corpus: Corpus) -> Example:
+def urgencies(spoken: NDArray[np.bool_], speech: Levels, noise: Levels) -> Levels:
+    """How much it matters to keep each frame: more if it stands over the last second's noise, or ends a pause."""
+    first = spoken & ~np.pad(spoken, ((3, 0), (0, 0)), constant_values=True)[:-3]
+    lately = scipy.ndimage.maximum_filter1d(noise, 81, 0, mode="nearest", origin=40)
+    return np.asarray(speech / (speech + 3 * lately) * (spoken + 3.0 * first), np.float32)
+
+
+def example(random: Random, corpus: Corpus, framing: Framing) -> list[Chunk]:
+    frames = STEPS * framing.phases
     while True:
-        speech, noise = scene(random, corpus)
-        low_latency = bool(random.random() < 0.17)
-        features, frames = library_rows(speech + noise, low_latency)
-        if len(frames) >= FRAMES:
+        parts = scene(random, corpus)
+        measured, hops = features.measure(parts[0] + parts[1], framing.low_latency)
+        if len(hops) >= CHUNKS * frames:
             break
-    features, frames = features[:FRAMES], frames[:FRAMES]
-    speech_power, noise_power = (sub_band_power(part, frames, low_latency) for part in (speech, noise))
-    power = np.exp2(features[:, POWER])
-    result = np.empty((FRAMES, ROWS, SUB_BANDS), np.float16)
-    result[:, :SPEECH] = features
-    result[:, SPEECH] = np.log2(speech_power)
-    result[:, NOISE] = np.log2(noise_power)
-    # The cosine of the angle between speech and mixture, by the law of cosines.
-    result[:, COHERENCE] = np.clip((power + speech_power - noise_power) / (2 * np.sqrt(power * speech_power)), -1, 1)
-    result[:, MORE, SPOKEN] = spoken(speech_power)
-    return result
+    speech, noise = (framing.spectra(part, hops[: CHUNKS * frames]) for part in parts)
+    speech_sums, noise_sums = (
+        (np.square(x).sum(axis=0) + 1e-12) @ (TO_SUB_BANDS @ METER_SUMS) for x in (speech, noise)
+    )
+    speech_level, noise_level = (sums[:, 0, 1].reshape(-1, framing.phases) for sums in (speech_sums, noise_sums))
+    spoken = spoken_frames(speech_level)
+    urgency = urgencies(spoken, speech_level, noise_level)
 
+    def chunk(part: slice) -> Chunk:
+        exact = Chunk(
+            features=Features(*(values[part].reshape(STEPS, framing.phases, -1) for values in measured)),
+            mixture=jnp.asarray(speech[:, part] + noise[:, part]),
+            target=speech[:, part] + LEAST_GAIN * noise[:, part],
+            speech=np.log2(speech_sums[part]),
+            noise=np.log2(noise_sums[part]),
+            spoken=jnp.asarray(spoken.reshape(-1, 1)[part]),
+            urgency=jnp.asarray(urgency.reshape(-1, 1)[part]),
+        )
+        compact: Chunk = jax.device_get(finished(exact, framing))
+        return compact
 
-@dataclasses.dataclass
-class Bank:
-    """Making an example costs more than learning from it, so each is used several times before it is replaced.
-
-    Each lane of a batch goes through one example chunk by chunk, and then takes another.
-    """
-
-    corpus: Corpus
-    random: Random
-    lanes: int
-    size: int
-    examples: list[Example] = dataclasses.field(default_factory=list)
-    playing: dict[int, Example] = dataclasses.field(default_factory=dict)
-
-    def renew(self, count: int) -> None:
-        self.examples += [example(self.random, self.corpus) for _ in range(count)]
-        del self.examples[: -self.size]
-
-    def batch(self, step: int) -> tuple[Example, NDArray[np.bool_]]:
-        """(rows, frames, lanes, sub-bands), and the lanes whose state starts afresh."""
-        chunks = np.empty((ROWS, CHUNK, self.lanes, SUB_BANDS), np.float16)
-        fresh = np.zeros(self.lanes, bool)
-        for lane in range(self.lanes):
-            chunk = (step + lane) % CHUNKS
-            if chunk == 0 or lane not in self.playing:
-                self.playing[lane] = self.examples[self.random.integers(len(self.examples))]
-                fresh[lane] = self.random.random() < 0.7  # the rest learn to go on for long, and through changes
-            chunks[:, :, lane] = self.playing[lane][chunk * CHUNK : (chunk + 1) * CHUNK].swapaxes(0, 1)
-        return chunks, fresh
+    return [chunk(slice(n * frames, (n + 1) * frames)) for n in range(CHUNKS)]

@@ -6,12 +6,12 @@ import numpy as np
 from jax import Array
 from numpy.typing import NDArray
 
-from training.examples import CENTRES_HZ, COHERENCE, MORE, NOISE, POWER, SPEECH, SPOKEN, WIDTHS
+from training.examples import LEAST_GAIN, METER_SUMS, Chunk
+from training.features import CENTRES_HZ, WIDTHS
+from training.framing import Framing, sub_band_product, to_bins
 from training.network import Outputs
 
-LEAST_GAIN = 0.02  # -34 dB; going deeper is not worth any of the network's few weights
-PAUSE_WEIGHT = 2  # scenes hold fewer pauses than life does
-LN2 = float(np.log(2))
+PAUSE_WEIGHT = 1.7  # scenes hold fewer pauses than life does
 
 
 def bark(hz: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -38,29 +38,45 @@ def pooled(power: Array, sums: NDArray[np.float32]) -> Array:
     return (power.reshape(-1, power.shape[-1]) @ sums).reshape(*power.shape[:-1], -1)
 
 
+def whole(power: Array) -> Array:
+    return power @ WIDTHS
+
+
+def in_runs(frames: Array, length: int) -> Array:
+    """As many whole runs as there are."""
+    return frames[: len(frames) // length * length].reshape(-1, length, *frames.shape[1:])
+
+
 def raised(x: Array, exponent: float) -> Array:
     return jnp.exp(exponent * jnp.log(x))
 
 
-def spectral_error(log_output: Array, log_target: Array, coherence: Array) -> Array:
+def spectral_error(output: Array, target: Array, coherence: Array) -> Array:
     """Of magnitudes raised to 0.3, with some of the phase error (Braun and Tashev 2021). Too little counts more."""
-    output, target = jnp.exp(0.15 * log_output), jnp.exp(0.15 * log_target)
+    output, target = raised(output, 0.15), raised(target, 0.15)
     error = output - target
-    squares = jnp.where(error < 0, 2, 1) * error**2 + 0.5 * output * target * (1 - coherence)
+    squares = jnp.where(error < 0, 2.5, 1) * error**2 + 0.6 * output * target * (1 - coherence)
     return jnp.sqrt(squares.mean(axis=2).mean(axis=0) + 1e-8).mean()
 
 
 def distortion(output: Array, target: Array, coherence: Array) -> Array:
     """The logarithm of the error's energy. It alone minds a loud mistake, such as a clang kept or a scream lost."""
-    error = pooled(output + target - 2 * jnp.sqrt(output * target) * coherence, WIDTHS[:, None]).mean(axis=0)
-    return jnp.log(error + 1e-3 * pooled(target, WIDTHS[:, None]).mean(axis=0) + 1e-4).mean()
+    error = whole(output + target - 2 * jnp.sqrt(output * target) * coherence).mean(axis=0)
+    return jnp.log(error + 2e-4 * whole(target).mean(axis=0) + 1e-4).mean()
 
 
 def pause_error(output: Array, target: Array, spoken: Array) -> Array:
-    """Sound that is left in a pause, and sound that is lost just after one because the network opened late."""
-    excess = (pooled(output, WIDTHS[:, None]) / pooled(target, WIDTHS[:, None]))[..., 0]
-    opening = spoken[3:] * (1 - spoken[:-3])
-    return (jnp.log1p(excess) * (1 - spoken)).mean() + 10 * (jax.nn.relu(0.8 - excess[3:]) * opening).mean()
+    """Sound that is left in pauses: in each frame, in each sub-band for musical tones, and in all for a lone clang."""
+    excess = jnp.log1p(whole(output) / whole(target)) + 0.5 * jnp.log1p(output / target).mean(axis=2)
+    left, allowed = ((whole(power) * (1 - spoken)).mean(axis=0) for power in (output, target))
+    return (excess * (1 - spoken)).mean() + 0.35 * jnp.log1p(left / (allowed + 1e-3)).mean()
+
+
+def loss_of_voice(snr: Array, power: Array, target: Array, urgency: Array) -> Array:
+    """A voice that was plainly there, and was dropped. Judged by the gain, a sure mistake would have no slope."""
+    plain = target * jnp.minimum(target / power, 1) ** 2
+    dropped = whole(plain * jax.nn.softplus(-snr)) / whole(target)
+    return (jax.nn.relu(dropped - 0.3) * urgency).mean()
 
 
 def loudness(intensity: Array) -> Array:
@@ -81,11 +97,13 @@ def disturbance(output: Array, target: Array) -> Array:
     audible = jax.nn.relu(jnp.abs(heard - meant) - 0.25 * jnp.minimum(heard, meant)) * BARK_WIDTHS
     excess = (output + 50) / (target + 50)
     added = jnp.clip(2 * excess - 3, 0, 12)
-    frames = jnp.stack([jnp.sqrt((audible**2).sum(axis=2) * BARK_WIDTHS.sum() + 1e-6), (audible * added).sum(axis=2)])
-    frames = 60 * jnp.tanh(frames * raised((level[..., 0] + 1e5) / 1e7, -0.04) / 60)
+    frames = jnp.stack(
+        [jnp.sqrt((audible**2).sum(axis=2) * BARK_WIDTHS.sum() + 1e-6), (audible * added).sum(axis=2)], 1
+    )
+    frames = 60 * jnp.tanh(frames * raised((level[:, None, :, 0] + 1e5) / 1e7, -0.04) / 60)
     # The worst moments of each syllable count most, and then the worst syllables.
-    syllables = raised((frames.reshape(2, -1, 16, frames.shape[-1]) ** 6).mean(axis=2) + 1e-6, 1 / 3)
-    differing, intruding = jnp.sqrt(syllables.mean(axis=1))
+    syllables = raised((in_runs(frames, 14) ** 6).mean(axis=1) + 1e-6, 1 / 3)
+    differing, intruding = jnp.sqrt(syllables.mean(axis=0))
     return jnp.log1p(0.1 * differing + 0.031 * intruding).mean()  # a hopeless clip is not worth much
 
 
@@ -93,7 +111,7 @@ def envelope_error(output: Array, target: Array, spoken: Array) -> Array:
     """One less the correlation of third-octave envelopes over a third of a second (after Taal and others 2011)."""
 
     def segments(values: Array) -> Array:
-        return jnp.concatenate([values[:120], values[8:]]).reshape(-1, 24, *values.shape[1:])
+        return jnp.concatenate([in_runs(values, 24), in_runs(values[::-1], 24)])
 
     weight = segments(spoken[..., None])
     count = weight.sum(axis=1, keepdims=True) + 1e-3
@@ -106,18 +124,17 @@ def envelope_error(output: Array, target: Array, spoken: Array) -> Array:
     return ((1 - correlation) * counted).mean() / (counted.mean() + 1e-3)
 
 
-def meter_error(noise_odds: Array, power: Array, speech: Array, noise: Array) -> Array:
+def meter_error(noise_odds: Array, power: Array, true_speech: Array, true_noise: Array) -> Array:
     """In nepers of power: of the noise in each frame, and of noise and speech in the whole chunk."""
-    sums = np.stack([WIDTHS, WIDTHS * (CENTRES_HZ > 100), WIDTHS * (CENTRES_HZ > 1000)], axis=1)
-    total, true_speech, true_noise = (pooled(x, sums) for x in (power, speech, noise))
-    found_noise = pooled(jax.nn.sigmoid(noise_odds) * power, sums)
+    total = pooled(power, METER_SUMS)
+    found_noise = pooled(jax.nn.sigmoid(noise_odds) * power, METER_SUMS)
     found_speech = jax.nn.relu(total - found_noise)
 
     def error(found: Array, true: Array, floor: Array) -> Array:
         return jnp.sqrt(jnp.log((found + floor) / (true + floor)) ** 2 + 0.01).mean()
 
-    whole_noise, whole = true_noise.mean(axis=0), total.mean(axis=0)
-    floor = 1e-5 * whole + 1e-9
+    whole_noise, whole_sound = true_noise.mean(axis=0), total.mean(axis=0)
+    floor = 1e-5 * whole_sound + 1e-9
     return (
         0.5 * error(found_noise, true_noise, 0.3 * whole_noise + floor)
         + error(found_noise.mean(axis=0), whole_noise, floor)
@@ -127,30 +144,36 @@ def meter_error(noise_odds: Array, power: Array, speech: Array, noise: Array) ->
 
 WEIGHTS = {
     "spectral": 1.0,
-    "distortion": 0.015,
-    "pause": 0.04,
-    "disturbance": 0.4,
-    "envelope": 1.6,
-    "meter": 0.06,
-    "speech": 0.06,
+    "distortion": 0.02,
+    "pause": 0.085,
+    "voice": 0.1,
+    "disturbance": 0.62,
+    "envelope": 3.8,
+    "meter": 0.08,
+    "speech": 0.09,
 }
 
 
-def terms(outputs: Outputs, rows: Array) -> dict[str, Array]:
-    power, speech, noise = (jnp.exp(LN2 * rows[row]) for row in (POWER, SPEECH, NOISE))
-    gain = LEAST_GAIN + (1 - LEAST_GAIN) * jax.nn.sigmoid(outputs.snr)
-    output, target = gain**2 * power, speech + LEAST_GAIN**2 * noise
-    spoken = rows[MORE, :, :, SPOKEN]
-    coherence = 1 - (1 - rows[COHERENCE]) * speech / target
+def terms(outputs: Outputs, chunk: Chunk, framing: Framing) -> dict[str, Array]:
+    """Sound is judged after the overlap-add, so the network learns what its neighbouring gains do to each other."""
+    snr, noise_share, speech_odds = map(framing.in_order, outputs)
+    power = framing.in_order(jnp.exp2(chunk.features.level))
+    gain = LEAST_GAIN + (1 - LEAST_GAIN) * to_bins(jax.nn.sigmoid(snr))
+    heard = framing.as_heard(jnp.stack([gain * part for part in chunk.mixture]))
+    output, target = sub_band_product(heard, heard) + 1e-12, sub_band_product(chunk.target, chunk.target) + 1e-12
+    coherence = sub_band_product(heard, chunk.target) * jax.lax.rsqrt(output) * jax.lax.rsqrt(target)
+    nearest = framing.heard_frames(len(snr))
+    spoken = chunk.spoken[nearest]
     return {
-        "spectral": spectral_error(jnp.log(output), jnp.log(target), coherence),
+        "spectral": spectral_error(output, target, coherence),
         "pause": pause_error(output, target, spoken),
+        "voice": loss_of_voice(snr[nearest], power[nearest], target, chunk.urgency[nearest]),
         "distortion": distortion(output, target, coherence),
         "disturbance": disturbance(output, target),
         "envelope": envelope_error(output, target, spoken),
-        "meter": meter_error(outputs.noise_share, power, speech, noise),
+        "meter": meter_error(noise_share, power, jnp.exp2(chunk.speech), jnp.exp2(chunk.noise)),
         "speech": jnp.where(
-            spoken, jax.nn.softplus(-outputs.speech), PAUSE_WEIGHT * jax.nn.softplus(outputs.speech)
+            chunk.spoken, jax.nn.softplus(-speech_odds), PAUSE_WEIGHT * jax.nn.softplus(speech_odds)
         ).mean(),
     }
 

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from training.examples import COMB, MORE, PEAK, PITCH, POSTERIOR, POWER, SUB_BANDS, SUMMARY
+from training.features import SUB_BANDS, SUMMARY, Features
 
 WIDTH = 96
 NECK = 80
@@ -28,7 +28,7 @@ CONTROLS = {
 Layer = tuple[Array, Array]  # weights (inputs, outputs) and biases
 Weights = dict[str, Layer]
 SHAPES = {
-    "input": (SUB_BANDS + PITCH.stop, WIDTH),
+    "input": (SUMMARY, WIDTH),
     "first": (2 * WIDTH, 2 * WIDTH),
     "second": (2 * WIDTH, 2 * WIDTH),
     "neck": (2 * WIDTH, NECK),
@@ -126,13 +126,12 @@ def spread(bands: Array) -> Array:
     return dense((jnp.repeat(jnp.eye(BANDS), SUB_BANDS // BANDS, axis=1), jnp.zeros(())), bands)
 
 
-def run(weights: Weights, rows: Array, state: State, fresh: Array) -> tuple[Outputs, State]:
+def run(weights: Weights, features: Features, state: State, fresh: Array) -> tuple[Outputs, State]:
     """`fresh` marks the lanes that start a stream."""
     first_start = jnp.where(fresh[:, None], 0, state.first)
     second_start = jnp.where(fresh[:, None], 0, state.second)
-    memory_start = jnp.where(fresh[:, None], rows[POWER, 0], state.memory)
-    summary = jnp.concatenate([rows[SUMMARY], rows[MORE, ..., PITCH]], axis=-1)
-    embedded = jax.nn.relu(dense(weights["input"], summary))
+    memory_start = jnp.where(fresh[:, None], features.level[0], state.memory)
+    embedded = jax.nn.relu(dense(weights["input"], features.summary))
     first = recurrent(weights["first"], embedded, first_start)
     second = recurrent(weights["second"], embedded + first, second_start)
     neck = jax.nn.relu(dense(weights["neck"], jnp.concatenate([embedded + first, second], axis=-1)))
@@ -141,17 +140,17 @@ def run(weights: Weights, rows: Array, state: State, fresh: Array) -> tuple[Outp
         return dense((weights["output"][0][:, columns], weights["output"][1][columns]), neck)
 
     control = {name: output(slice(FINE + i * BANDS, FINE + (i + 1) * BANDS)) for i, name in enumerate(CONTROLS)}
-    memory, surprise = surprises(rows[POWER], spread(jax.nn.sigmoid(control["memory_rate"])), memory_start)
+    memory, surprise = surprises(features.level, spread(jax.nn.sigmoid(control["memory_rate"])), memory_start)
     snr = (
         output(jnp.concatenate([jnp.arange(64), jnp.arange(64, FINE).repeat(2)]))
-        + spread(control["peak"]) * rows[PEAK]
-        + spread(control["posterior"]) * rows[POSTERIOR]
-        + spread(control["comb"]) * jnp.pad(rows[MORE, ..., COMB], ((0, 0), (0, 0), (0, 64)))
+        + spread(control["peak"]) * features.peak
+        + spread(control["posterior"]) * features.posterior
+        + spread(control["comb"]) * jnp.pad(features.comb, ((0, 0), (0, 0), (0, 64)))
         + spread(control["surprise"]) * jnp.clip(surprise, -2, 10)
     )
     noise_share = (
         spread(control["share_base"])
         + spread(control["share_snr"]) * jax.lax.stop_gradient(snr)  # the meter must not cost the denoiser anything
-        + spread(control["share_posterior"]) * rows[POSTERIOR]
+        + spread(control["share_posterior"]) * features.posterior
     )
     return Outputs(snr, noise_share, control["speech"][..., 0]), State(first[-1], second[-1], memory)

@@ -45,7 +45,7 @@ def knock(random: Random) -> Signal:
     time = np.linspace(0, 1, size, dtype=np.float32)
     sound: Signal = s.white(random, size) * np.exp(-time * random.uniform(6, 40))
     ringing = s.log_uniform(random, 0.1, 2)
-    for _ in range(random.integers(12)):
+    for _ in range(random.integers(20)):
         partial = np.sin(time * np.float32(2 * np.pi * size / RATE * s.log_uniform(random, 300, 7500)))
         sound += partial * np.exp(-time * random.uniform(5, 12)) * np.float32(ringing * random.random())
     return sound
@@ -57,7 +57,10 @@ def clatter(random: Random, corpus: Corpus, size: int) -> Signal:
     draw = corpus.events.draw_group(random) if recorded else lambda: knock(random)
     sounds = [draw() for _ in range(6)]
     track = np.zeros(size, np.float32)
-    for start in random.integers(-2000, size, int(s.log_uniform(random, 2, 300))):
+    starts = random.integers(-2000, size, int(s.log_uniform(random, 2, 300)))
+    if random.random() < 0.35:  # in flurries, as cutlery falls
+        starts = (starts[:20, None] + random.integers(s.samples(0.4), size=(20, 4))[: len(starts)]).ravel()
+    for start in starts:
         s.add_at(track, start, sounds[random.integers(6)] * np.float32(s.amplitude(random.normal(0, 5))))
     return track
 
@@ -121,13 +124,14 @@ class Kind(NamedTuple):
 
 
 HISS = Kind(hiss, 0.12, speed_range=1, room_chance=0, has_own_colour=False)
+HUM = Kind(hum, 0.04, speed_range=1, room_chance=0, has_own_colour=False)
 KINDS = [
     Kind(recording, 0.32),
     Kind(texture, 0.07, room_chance=0),
     HISS,
     Kind(clatter, 0.19),
     Kind(babble, 0.16, speed_range=1.12, room_chance=0.8),
-    Kind(hum, 0.04, speed_range=1, room_chance=0, has_own_colour=False),
+    HUM,
     Kind(tones, 0.025, speed_range=1),
     Kind(music, 0.05),
     Kind(instrument, 0.025, speed_range=1, has_own_colour=False),

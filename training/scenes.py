@@ -20,10 +20,10 @@ def room(random: Random, corpus: Corpus, wettest_db: float) -> Signal:
     return response
 
 
-def voice(random: Random, corpus: Corpus, channel_db: NDArray[np.float32]) -> Signal:
+def voice(random: Random, corpus: Corpus, channel_db: NDArray[np.float32], unusual_chance: float) -> Signal:
     """Its reverberation is part of it."""
     size = s.source_size(random, 0.84, 1.17)
-    take = voices.take(random, corpus, size)
+    take = voices.take(random, corpus, size, unusual_chance)
     response = room(random, corpus, 8) if random.random() < 0.18 else None
     if response is not None:
         take[-RATE // 4 :] = 0  # or its tail would wrap round to the start
@@ -93,10 +93,19 @@ def in_time(random: Random, pair: NDArray[np.float32]) -> NDArray[np.float32]:
 def scene(random: Random, corpus: Corpus) -> tuple[Signal, Signal]:
     """The voice, with a power of about 1 unless there is none, and the noise."""
     channel_db = channel(random)
-    snr_db = s.uniform_in_one(random, {(-5, 20): 0.8, (20, 35): 0.11, (35, 60): 0.09})
-    speech = voice(random, corpus, channel_db) if random.random() > 0.065 else np.zeros(s.SCENE, np.float32)
+    snr_db = s.uniform_in_one(random, {(-5, 20): 0.77, (20, 35): 0.13, (35, 60): 0.1})
+    unusual_chance = 0.12 if snr_db < 20 else 0.5  # in faint noise, a lost whisper or scream has no excuse
+    speech = (
+        voice(random, corpus, channel_db, unusual_chance) if random.random() > 0.065 else np.zeros(s.SCENE, np.float32)
+    )
     pair = np.stack([speech, background(random, corpus, channel_db) * s.amplitude(-snr_db)])
+    if random.random() < 0.04:  # a recording's own hum, whatever else there is
+        pair[1] += noise(random, corpus, channel_db, noises.HUM) * s.amplitude(random.uniform(-28, 0))
     if random.random() < 0.03 and speech.any():
         pair *= automatic_gain(pair.sum(axis=0), random.uniform(5, 25))
+    if random.random() < 0.01:  # muted or padded at first, which leaves the noise tracker far behind
+        start = s.samples(random.uniform(0.3, 2))
+        pair[0, :start] = 0
+        pair[1, :start] = s.white(random, start) * s.amplitude(-snr_db - random.uniform(42, 60))
     speech, rest = in_time(random, pair)
     return speech, rest

@@ -1,8 +1,12 @@
 """The training loop, and the checkpoint from which it resumes."""
 
+import contextlib
 import dataclasses
+import multiprocessing
 import pickle
 import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 
 import jax
@@ -10,13 +14,11 @@ import numpy as np
 import optax
 from tqdm import tqdm
 
-from training import network, optimiser
-from training.corpus import Corpus, write_whole
-from training.examples import Bank
+from training import network, optimiser, pupil
+from training.corpus import write_whole
 
-LANES = 16  # more would outgrow the cache
-BATCHES = 2  # in a step
-BANK_SIZE = 2048
+CHECKPOINT = "checkpoint.pickle"
+PUPILS = 2
 WARM_UP_STEPS = 200
 SAVE_EVERY_S = 60
 
@@ -37,36 +39,49 @@ class Checkpoint:
     def read(cls, path: Path) -> "Checkpoint":
         return cls(**pickle.loads(path.read_bytes()))
 
+    def learn(self, gradients: list[network.Weights], rate: float) -> None:
+        self.weights, self.moments = optimiser.update(self.weights, self.moments, gradients, rate)
+        self.average = optimiser.follow(self.average, self.weights, max(10 / (self.step + 10), 0.002))
+        self.step += 1
+
     def write(self, path: Path) -> None:
         write_whole(path, pickle.dumps(jax.device_get(vars(self))))
 
 
-def train(checkpoint: Checkpoint, corpus: Corpus, path: Path, steps: int, rate: float, seed: int) -> None:
+def lessons(checkpoint: Checkpoint, data: Path, work: Path, steps: int, seed: int) -> Iterator[list[pupil.Result]]:
+    """Each step's gradients. They are of the weights one step before, so that no process waits for another."""
+    sources = [pupil.Source(data, work, (seed, checkpoint.step, n)) for n in range(PUPILS)]
+    spawn = multiprocessing.get_context("spawn")  # JAX does not survive a fork
+    with contextlib.ExitStack() as stack:
+        processes = {
+            source: stack.enter_context(ProcessPoolExecutor(1, spawn, pupil.end_with_parent)) for source in sources
+        }
+
+        def ask(step: int) -> list[Future[list[pupil.Result]]]:
+            weights = jax.device_get(checkpoint.weights)
+            return [process.submit(pupil.gradients, source, weights, step) for source, process in processes.items()]
+
+        asked = ask(checkpoint.step)
+        for step in range(checkpoint.step, steps):
+            due, asked = asked, ask(step + 1)
+            yield [result for future in due for result in future.result()]
+
+
+def train(checkpoint: Checkpoint, data: Path, work: Path, steps: int, rate: float, seed: int) -> None:
     """Goes on to the last step, while the rate falls to zero."""
-    bank = Bank(corpus, np.random.default_rng([seed, checkpoint.step]), LANES, BANK_SIZE)
-    bank.renew(min(BANK_SIZE // 4, 8 * (steps - checkpoint.step)))
-    state = network.initial_state(LANES)
     losses = []
     saved = time.monotonic()
-    progress = tqdm(range(checkpoint.step, steps), initial=checkpoint.step, total=steps, unit=" steps", mininterval=10)
-    for step in progress:
-        bank.renew(1)
-        gradients = []
-        for batch in range(step * BATCHES, (step + 1) * BATCHES):
-            gradient, (state, terms) = optimiser.gradient(checkpoint.weights, state, *bank.batch(batch))
-            gradients.append(gradient)
-            losses.append(jax.device_get(terms))
-        if not np.isfinite(list(losses[-1].values())).all():
+    each_step = lessons(checkpoint, data, work, steps, seed)
+    progress = tqdm(each_step, initial=checkpoint.step, total=steps, unit=" steps", mininterval=10)
+    for results in progress:
+        step = checkpoint.step
+        losses += [terms for _, terms in results]
+        if not all(np.isfinite(list(terms.values())).all() for _, terms in results):
             raise SystemExit(f"the loss is not finite at step {step}; resume with a lower --rate")
-        step_rate = rate * min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
-        checkpoint.weights, checkpoint.moments = optimiser.update(
-            checkpoint.weights, checkpoint.moments, gradients, step_rate
-        )
-        checkpoint.average = optimiser.follow(checkpoint.average, checkpoint.weights, max(10 / (step + 10), 0.002))
-        checkpoint.step = step + 1
+        checkpoint.learn([slopes for slopes, _ in results], rate * min((step + 1) / WARM_UP_STEPS, 1 - step / steps))
         if time.monotonic() - saved > SAVE_EVERY_S or checkpoint.step == steps:
             checkpoint.seconds += time.monotonic() - saved
             saved = time.monotonic()
-            checkpoint.write(path)
-            progress.set_postfix({name: f"{np.mean([terms[name] for terms in losses]):.4f}" for name in terms})
+            checkpoint.write(work / CHECKPOINT)
+            progress.set_postfix({name: f"{np.mean([terms[name] for terms in losses]):.4f}" for name in losses[0]})
             losses.clear()

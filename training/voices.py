@@ -35,7 +35,7 @@ def scream(random: Random) -> Signal:
     size = s.samples(random.uniform(0.4, 2.5))
     arch = np.sin(np.linspace(random.uniform(0, 1), random.uniform(2, np.pi), size, dtype=np.float32))
     jitter = s.log_uniform(random, 0.001, 0.03) * s.wander(random, size, random.uniform(20, 150))
-    pitch = random.uniform(330, 1150) * (1 + random.uniform(0, 0.35) * (arch - 1) + jitter)
+    pitch = random.uniform(330, 1250) * (1 + random.uniform(0, 0.35) * (arch - 1) + jitter)
     source = s.buzz(pitch) * (1 + random.uniform(0, 0.4) * s.wander(random, size, 120))
     source += s.white(random, size) * s.amplitude(random.uniform(-40, -8))
     return vowel(random, source, random.uniform(1.1, 1.6)) * s.fade(size, random.uniform(0.01, 0.1), 0.1)
@@ -64,6 +64,17 @@ def whispered(random: Random, speech: Signal) -> Signal:
     return s.normalised(scipy.signal.istft(noise * envelope, RATE)[1].astype(np.float32))
 
 
+def whispered_vowels(random: Random) -> Signal:
+    def syllable() -> Signal:
+        length_s = random.uniform(0.12, 0.4)
+        size = s.samples(length_s)
+        breath = vowel(random, np.diff(s.white(random, size + 1)), random.uniform(1, 1.3))
+        breath *= s.fade(size, *random.uniform(0.1, 0.5, 2) * length_s) * s.amplitude(random.normal(0, 3))
+        return np.pad(breath, (0, s.samples(random.exponential(0.06))))
+
+    return np.concatenate([syllable() for _ in range(random.integers(3, 12))])
+
+
 def fricative(random: Random) -> Signal:
     size = s.samples(random.uniform(0.06, 0.2))
     hiss = np.diff(s.white(random, size + 2), int(random.integers(1, 3)))[:size]
@@ -71,17 +82,16 @@ def fricative(random: Random) -> Signal:
     return hiss * s.fade(size, s.log_uniform(random, 1e-4, 0.03), 0.01) * s.amplitude(random.uniform(-12, 3))
 
 
-def plosive(random: Random) -> Signal:
-    size = s.samples(random.uniform(0.035, 0.08))
-    burst = scipy.signal.lfilter([1], [1, -random.uniform(0.7, 0.93)], s.white(random, size))
-    decay = np.exp(-np.arange(size) / s.samples(random.uniform(0.008, 0.02)))
-    return np.asarray(s.normalised(burst) * decay * s.amplitude(random.uniform(-6, 6)), np.float32)
+def after_a_fricative(random: Random, speech: Signal) -> Signal:
+    """A sharp start is what the network most easily takes for a click."""
+    return np.concatenate([fricative(random), speech[np.argmax(np.abs(speech) > 1) :]])
 
 
-def after_a_consonant(random: Random, speech: Signal) -> Signal:
-    """A sharp start is what the network most easily takes for a click or a knock."""
-    consonant = fricative(random) if random.random() < 0.8 else plosive(random)
-    return np.concatenate([consonant, speech[np.argmax(np.abs(speech) > 1) :]])
+def after_a_breath(random: Random, speech: Signal) -> Signal:
+    size = s.samples(random.uniform(0.15, 0.6))
+    breath = vowel(random, np.diff(s.white(random, size + 1)), random.uniform(1, 1.4))
+    breath *= s.fade(size, random.uniform(0.02, 0.2), random.uniform(0.02, 0.1)) * s.amplitude(random.uniform(-42, -24))
+    return np.concatenate([breath, speech])
 
 
 def excerpt(random: Random, clip: Signal, size: int) -> Signal:
@@ -92,43 +102,47 @@ def excerpt(random: Random, clip: Signal, size: int) -> Signal:
     return s.normalised(part)
 
 
-def performer(random: Random, corpus: Corpus, size: int) -> Callable[[], Signal]:
+def performer(random: Random, corpus: Corpus, size: int, unusual_chance: float) -> Callable[[], Signal]:
     """One voice's next sound."""
     talker = corpus.speech.draw_group(random)
     key_hz = s.log_uniform(random, 100, 750)
 
     def sentence() -> Signal:
         speech = excerpt(random, talker(), size)
-        return after_a_consonant(random, speech) if random.random() < 0.25 else speech
+        if random.random() < 0.15:
+            return after_a_fricative(random, speech)
+        return after_a_breath(random, speech) if random.random() < 0.3 else speech
 
     def laughter() -> Signal:
         return excerpt(random, corpus.human.draw(random), size) if corpus.human else laugh(random)
 
     kinds: list[Callable[[], Signal]] = [
-        sentence,
         lambda: sung_note(random, key_hz * 2 ** (random.integers(-4, 5) / 12)),
         lambda: scream(random),
         lambda: laugh(random),
         laughter,
         lambda: whispered(random, sentence()),
+        lambda: whispered_vowels(random),
     ]
-    special = kinds[random.choice(len(kinds), p=[0.85, 0.04, 0.025, 0.015, 0.035, 0.035])]
+    if random.random() > unusual_chance:
+        return sentence
+    special = kinds[random.choice(len(kinds), p=[0.22, 0.18, 0.08, 0.16, 0.18, 0.18])]
     return lambda: special() if random.random() < 0.7 else sentence()
 
 
-def take(random: Random, corpus: Corpus, size: int) -> Signal:
+def take(random: Random, corpus: Corpus, size: int, unusual_chance: float) -> Signal:
     """One or two people in turn, with pauses. It may open in mid-word, or after a long wait."""
     track = np.zeros(size, np.float32)
-    voices = [(performer(random, corpus, size), 1.0)]
+    voices = [(performer(random, corpus, size, unusual_chance), 1.0)]
     if random.random() < 0.2:
-        voices.append((performer(random, corpus, size), s.amplitude(random.uniform(-24, 6))))
+        voices.append((performer(random, corpus, size, unusual_chance), s.amplitude(random.uniform(-24, 6))))
         random.shuffle(voices)
-    longest = s.samples(random.uniform(1, 3)) if len(voices) > 1 else size
+    longest = s.samples(random.uniform(1, 3)) if len(voices) > 1 or random.random() < 0.15 else size
     at = int(RATE * s.uniform_in_one(random, {(-0.6, -0.15): 0.17, (-0.15, 0.7): 0.66, (0.7, 4.5): 0.17}))
     while at < size:
         voices.reverse()
         sound = voices[0][0]()[:longest] * np.float32(voices[0][1] * s.amplitude(random.normal(0, 2)))
         sound[-400:] *= np.linspace(1, 0, 400, dtype=np.float32)[-len(sound) :]
         s.add_at(track, at, sound)
-        at += len(sound) + s.samples(random.exponential(0.35))
+        at += len(sound) + s.samples(random.exponential(0.35) if random.random() < 0.85 else random.uniform(1, 4))
     return track

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <quell/methods/layout.hpp>
@@ -46,10 +47,8 @@ std::pair<nb::object, std::vector<std::int64_t>> features(const Samples& samples
   learned::Features<float> features;
   std::vector<float> values;
   std::vector<std::int64_t> indices;
-  quell::Index seen = 0;
   each_frame(layout, samples, [&](const quell::Frame<float>& frame) {
     front_end.measure(frame, features);
-    if (seen++ % learned::hops_per_step(layout) != 0) return;
     append(values, features.level, features.peak, features.posterior, features.summary, features.comb);
     indices.push_back(frame.index);
   });
@@ -70,10 +69,13 @@ nb::object outputs(const Samples& samples) {
   return as_rows(values, 3 * static_cast<std::size_t>(layout.bins()));
 }
 
-std::pair<std::vector<float>, quell::Index> framing(bool low_latency) {
+/// The analysis window, the synthesis window, and how many hops make one of the network's steps.
+std::tuple<std::vector<float>, std::vector<float>, quell::Index> framing(bool low_latency) {
   const quell::FrameLayout layout = layout_for(low_latency);
   const quell::WindowPair<float> windows(layout);
-  return {{windows.analysis.begin(), windows.analysis.end()}, layout.hop_size()};
+  return {{windows.analysis.begin(), windows.analysis.end()},
+          {windows.synthesis.begin(), windows.synthesis.end()},
+          learned::hops_per_step(layout)};
 }
 
 std::vector<quell::Index> sub_band_edges() {

@@ -11,21 +11,44 @@ import pytest
 import soundfile
 from quell import _learned
 
-from training import corpus, examples, header, loss, network, signals, trainer, voices
+from training import corpus, features, header, loss, network, optimiser, signals, trainer, voices
 from training.__main__ import HEADER, ROOT
+from training.bank import Bank
+from training.framing import LOW_LATENCY, USUAL
 
 
 def test_the_library_computes_what_the_trainer_does():
     speech = soundfile.read(ROOT / "examples/demo/speech.wav", dtype="float32")[0]
     noisy = speech + 0.02 * signals.white(np.random.default_rng(0), len(speech))
-    rows = examples.library_rows(noisy, False)[0].swapaxes(0, 1)[:, :, None]
-    ours = network.run(header.from_text(HEADER.read_text()), rows, network.initial_state(1), jnp.ones(1, bool))[0]
+    lane = jax.tree.map(lambda values: values[:, None], features.measure(noisy, False)[0])
+    ours = network.run(header.from_text(HEADER.read_text()), lane, network.initial_state(1), jnp.ones(1, bool))[0]
     snr, noise_share, speech_probability = np.split(_learned.outputs(noisy), 3, axis=1)
-    first_bins = examples.EDGES[:-1]
+    first_bins = features.EDGES[:-1]
     assert np.ptp(ours.snr) > 10
     np.testing.assert_allclose(np.log(snr[:, first_bins]), np.clip(ours.snr[:, 0], -14, 14), atol=0.02)
     np.testing.assert_allclose(noise_share[:, first_bins], jax.nn.sigmoid(ours.noise_share[:, 0]), atol=0.005)
     np.testing.assert_allclose(speech_probability[:, 0], jax.nn.sigmoid(ours.speech[:, 0]), atol=0.005)
+
+
+@pytest.mark.parametrize("framing", [USUAL, LOW_LATENCY])
+def test_spectra_that_nothing_changed_are_heard_as_the_usual_ones(framing):
+    signal = signals.resonate(signals.white(np.random.default_rng(0), 16000), 500, 300)
+    frames = 40 * framing.phases
+    heard = framing.as_heard(framing.spectra(signal, np.arange(frames)))
+    assert heard.shape[1] == len(framing.heard_frames(frames)) > 30
+    np.testing.assert_allclose(heard, USUAL.spectra(signal, 1 + np.arange(heard.shape[1])), atol=0.02)
+
+
+def test_lanes_take_turns_as_the_librarys_states_do():
+    frames = np.arange(2 * 12).reshape(2, 12)  # two clips
+    lanes = np.concatenate([clip.reshape(-1, LOW_LATENCY.phases) for clip in frames], axis=1)
+    np.testing.assert_array_equal(LOW_LATENCY.in_order(lanes), frames.T)
+
+
+def test_a_voice_that_is_dropped_for_sure_still_teaches():
+    power = jnp.ones((1, 1, features.SUB_BANDS))
+    slope = jax.grad(loss.loss_of_voice)(-20 * power, power, power, jnp.ones((1, 1)))
+    assert slope.sum() == pytest.approx(-1, abs=0.01)
 
 
 def test_the_header_keeps_eight_bits_of_each_weight_in_250_kb():
@@ -73,15 +96,11 @@ def test_a_few_steps_lower_the_loss_repeatably_and_can_be_resumed(data, tmp_path
     assert "at step 3" in run_trainer(data, first, 40).stdout
     assert trainer.Checkpoint.read(first / "checkpoint.pickle").step == 40
 
-    bank = examples.Bank(corpus.load(data, first), np.random.default_rng(5), 16, 16)
-    bank.renew(16)
-    rows = jnp.asarray(bank.batch(0)[0], jnp.float32)
+    batch = Bank(corpus.load(data, first), np.random.default_rng(5), USUAL, 16, 1000).batch()
 
     def total_loss(work):
         weights = header.from_text((work / "weights.hpp").read_text())
-        return loss.total(
-            loss.terms(network.run(weights, rows, network.initial_state(16), jnp.ones(16, bool))[0], rows)
-        )
+        return loss.total(optimiser.gradient(weights, network.initial_state(16), *batch, USUAL)[1][1])
 
     assert total_loss(first) < 0.9 * total_loss(second)
 

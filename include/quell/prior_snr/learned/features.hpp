@@ -18,7 +18,8 @@ inline Index hops_per_step(const FrameLayout& layout) noexcept { return layout.f
 /// What the network gets of a frame. Levels are logarithms of power, to base 2.
 template <class T>
 struct Features {
-  /// For the layers: the spectrum in 96 bands and the noise in 32, against the running level; then 24 of pitch.
+  /// For the layers: the spectrum in 96 bands and the noise in 32, against the running level; 24 of pitch; how far
+  /// that level has fallen; and whether the latency is low, since a short synthesis window asks for other gains.
   Values<T, 160> summary;
   /// The only one that depends on the signal's level. The network uses just its changes.
   SubBands<T> level;
@@ -31,7 +32,11 @@ struct Features {
 template <class T>
 class FrontEnd {
  public:
-  explicit FrontEnd(const FrameLayout& layout) : map_(layout), follow_(static_cast<T>(1 - layout.keep(1600))) {}
+  explicit FrontEnd(const FrameLayout& layout)
+      : map_(layout),
+        follow_(static_cast<T>(1 - layout.keep(1600))),
+        forget_(static_cast<T>(layout.keep(6000))),
+        low_latency_(layout.window() == Window::low_latency) {}
 
   void measure(const Frame<T>& frame, Features<T>& features) noexcept {
     SubBands<T> power;
@@ -65,6 +70,8 @@ class FrontEnd {
     for (const auto k : packs(coarse_noise)) summary.part(96, 32)[k] = log2<T>(coarse_noise[k]);
     const Pack<T> centre = log2(Pack<T>(running_power)) - 6;
     for (const auto k : Packs<T>{128}) summary[k] = min(0.2 * (summary[k] - centre), 4);
+    summary.data()[152] = fall_in_level();
+    summary.data()[153] = low_latency_ ? 1 : 0;
   }
 
   const SubBandMap<T>& map() const noexcept { return map_; }
@@ -72,6 +79,7 @@ class FrontEnd {
   void reset() noexcept {
     pitch_.reset();
     weight_ = 1;
+    highest_ = 0;
   }
 
  private:
@@ -84,11 +92,20 @@ class FrontEnd {
     return amplitude_ * amplitude_;
   }
 
+  /// From 0 to 2, since the running level was at its highest. Late in a pause it tells babble from the talker.
+  T fall_in_level() noexcept {
+    highest_ = std::clamp(forget_ * highest_, amplitude_, 9 * amplitude_);
+    return std::sqrt(highest_ / amplitude_) - 1;
+  }
+
   SubBandMap<T> map_;
   PitchFinder<T> pitch_;
   T follow_;
+  T forget_;
+  bool low_latency_;
   T weight_ = 1;
   T amplitude_ = 0;
+  T highest_ = 0;
 };
 
 }  // namespace quell::inline QUELL_ISA::learned
