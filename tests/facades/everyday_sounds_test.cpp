@@ -114,8 +114,7 @@ TEST_CASE("The speech probability can drive discontinuous transmission", "[heavy
   }
 }
 
-// A live network cannot yet tell its first 30 ms from a click, so this takes the rest.
-TEST_CASE("An s after a pause stays") {
+TEST_CASE("An s after a pause stays to its end") {
   const double start_s = GENERATE(2.0, 2.005, 2.011);
   Signal hiss = white_noise(0.1, 0.028, 7);
   std::adjacent_difference(hiss.begin(), hiss.end(), hiss.begin());

@@ -131,11 +131,12 @@ TEST_CASE("A slammed door does not pass for clean speech") {
 }
 
 TEST_CASE("An s or a p after a pause keeps its first 30 ms") {
-  // The default method falls short here: see docs/learned.md.
-  const DenoiserOptions options{.sample_rate = rate, .method = Method::statistical};
+  const DenoiserOptions options{.sample_rate = rate, .method = each_speech_method()};
   const double start_s = GENERATE(2.0, 2.005, 2.011);
+  const bool is_s = GENERATE(true, false);
+  CAPTURE(options.method, start_s, is_s);
   Signal sound = white_noise(0.1, 0.04, 7);
-  if (GENERATE(true, false)) {
+  if (is_s) {
     for (std::size_t i = sound.size() - 1; i > 0; --i) sound[i] = 0.7F * (sound[i] - sound[i - 1]);
   } else {
     for (std::size_t i = 1; i < sound.size(); ++i)

@@ -111,5 +111,21 @@ TEST_CASE("The clean-speech guard raises the floor with the SNR") {
   }
 }
 
+TEST_CASE("The clean-speech guard can spare only what is faint beside the talker") {
+  HandMadeFrame hand;
+  CleanSpeechGuard<double> guard(hand.layout, {.clean_snr_db = 40, .slope = 1, .only_faint_sounds = true});
+  const auto floor_db_at = [&](double level_db, int frames) {
+    hand.frame.periodogram = db_to_power(level_db);
+    for (int i = 0; i < frames; ++i) {
+      hand.frame.gain = 0;
+      guard.process(hand.frame);
+    }
+    return 20 * std::log10(hand.frame.gain[50]);
+  };
+  CHECK(floor_db_at(50, 100) == within(0.1, -40));
+  CHECK(floor_db_at(40, 1) == within(0.1, -30));
+  CHECK(floor_db_at(8, 1) == within(0.1, 0));
+}
+
 }  // namespace
 }  // namespace quell::test

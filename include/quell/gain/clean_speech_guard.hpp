@@ -12,6 +12,8 @@ struct CleanSpeechGuardOptions {
   double clean_snr_db = 42.7;
   /// How many dB of attenuation each dB less allows.
   double slope = 1.5;
+  /// Takes the peaks over the frame itself, not over the noise. Then breath is spared, but not typing in a quiet room.
+  bool only_faint_sounds = false;
 };
 
 /// Leaves clean speech alone. In a good recording the faintest sounds are breath and the ends of words, and taking them
@@ -31,7 +33,8 @@ class CleanSpeechGuard : public Stage<T, Field::noise_psd | Field::gain, Field::
     // Noise alone seldom lies 1.5 dB over its estimate.
     const double presence = std::clamp(level_.latest() / level_.noise() - 1.4, 0.0, 1.0);
     presence_ = std::max({presence, release_ * presence_, 1e-5});
-    const double floor_db = options_.slope * (power_to_db(level_.talker() / level_.noise()) - options_.clean_snr_db);
+    const double beneath = options_.only_faint_sounds ? level_.latest() : level_.noise();
+    const double floor_db = options_.slope * (power_to_db(level_.talker() / beneath) - options_.clean_snr_db);
     if (floor_db < -100) return;
     const Pack<T> floor = presence_ * db_to_amplitude(std::min(floor_db, 0.0));
     // Hum lies under the band in which the SNR is taken, so no bin is raised so far that its noise nears the talker.

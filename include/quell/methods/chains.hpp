@@ -80,7 +80,7 @@ MethodChain<T> method_chain(const FrameLayout& layout, const DenoiserOptions& op
     return PaperChain<T>(std::move(snr), WienerGain<T>(layout));
   };
   const double limit_db = options.max_attenuation_db.value_or(default_attenuation_db(options.method));
-  const bool detects_speech = options.method == Method::standard && standard_chain_detects_speech;
+  const bool detects_speech = options.method == Method::standard;
   return MethodChain<T>(gain(), AttenuationLimit<T>(layout, {limit_db}), LevelMeter<T>(layout, {detects_speech}));
 }
 
