@@ -36,7 +36,8 @@ def test_spectra_that_nothing_changed_are_heard_as_the_usual_ones(framing):
     frames = 40 * framing.phases
     heard = framing.as_heard(framing.spectra(signal, np.arange(frames)))
     assert heard.shape[1] == len(framing.heard_frames(frames)) > 30
-    np.testing.assert_allclose(heard, USUAL.spectra(signal, 1 + np.arange(heard.shape[1])), atol=0.02)
+    usual = USUAL.spectra(signal, 1 + np.arange(heard.shape[1]))
+    np.testing.assert_allclose(heard[..., :240], usual[..., :240], atol=0.01)  # the top misses the bin that is left out
 
 
 def test_lanes_take_turns_as_the_librarys_states_do():
