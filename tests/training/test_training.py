@@ -86,7 +86,7 @@ def data(tmp_path_factory):
 
 def run_trainer(data, work, steps):
     command = [sys.executable, "-m", "training", data, "--work", work, "--header", work / "weights.hpp"]
-    return subprocess.run([*command, "--steps", str(steps), "--rate", "0.05"], capture_output=True, text=True, cwd=ROOT)
+    return subprocess.run([*command, "--steps", str(steps), "--rate", "0.02"], capture_output=True, text=True, cwd=ROOT)
 
 
 def test_a_few_steps_lower_the_loss_repeatably_and_can_be_resumed(data, tmp_path):
@@ -94,8 +94,8 @@ def test_a_few_steps_lower_the_loss_repeatably_and_can_be_resumed(data, tmp_path
     assert [run_trainer(data, work, 3).returncode for work in (first, second)] == [0, 0]
     assert (first / "weights.hpp").read_text() == (second / "weights.hpp").read_text()
 
-    assert "at step 3" in run_trainer(data, first, 40).stdout
-    assert trainer.Checkpoint.read(first / "checkpoint.pickle").step == 40
+    assert "at step 3" in run_trainer(data, first, 120).stdout
+    assert trainer.Checkpoint.read(first / "checkpoint.pickle").step == 120
 
     batch = Bank(corpus.load(data, first), np.random.default_rng(5), USUAL, 16, 1000).batch()
 
