@@ -159,7 +159,7 @@ def terms(outputs: Outputs, chunk: Chunk, framing: Framing) -> dict[str, Array]:
     snr, noise_share, speech_odds = map(framing.in_order, outputs)
     power = framing.in_order(jnp.exp2(chunk.features.level))
     gain = LEAST_GAIN + (1 - LEAST_GAIN) * to_bins(jax.nn.sigmoid(snr))
-    heard = framing.as_heard(jnp.stack([gain * part for part in chunk.mixture]))
+    heard = framing.as_heard(jnp.stack([gain * part for part in chunk.mixture]))  # a broadcast's gradient is slow
     output, target = sub_band_product(heard, heard) + 1e-12, sub_band_product(chunk.target, chunk.target) + 1e-12
     coherence = sub_band_product(heard, chunk.target) * jax.lax.rsqrt(output) * jax.lax.rsqrt(target)
     nearest = framing.heard_frames(len(snr))

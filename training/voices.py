@@ -20,6 +20,10 @@ def vowel(random: Random, source: Signal, height: float = 1) -> Signal:
     return s.normalised(result)
 
 
+def breathed_vowel(random: Random, size: int, most_height: float) -> Signal:
+    return vowel(random, np.diff(s.white(random, size + 1)), random.uniform(1, most_height))
+
+
 def sung_note(random: Random, pitch_hz: float) -> Signal:
     size = s.samples(s.log_uniform(random, 0.4, 6))
     time = np.arange(size, dtype=np.float32) / RATE
@@ -68,7 +72,7 @@ def whispered_vowels(random: Random) -> Signal:
     def syllable() -> Signal:
         length_s = random.uniform(0.12, 0.4)
         size = s.samples(length_s)
-        breath = vowel(random, np.diff(s.white(random, size + 1)), random.uniform(1, 1.3))
+        breath = breathed_vowel(random, size, 1.3)
         breath *= s.fade(size, *random.uniform(0.1, 0.5, 2) * length_s) * s.amplitude(random.normal(0, 3))
         return np.pad(breath, (0, s.samples(random.exponential(0.06))))
 
@@ -89,7 +93,7 @@ def after_a_fricative(random: Random, speech: Signal) -> Signal:
 
 def after_a_breath(random: Random, speech: Signal) -> Signal:
     size = s.samples(random.uniform(0.15, 0.6))
-    breath = vowel(random, np.diff(s.white(random, size + 1)), random.uniform(1, 1.4))
+    breath = breathed_vowel(random, size, 1.4)
     breath *= s.fade(size, random.uniform(0.02, 0.2), random.uniform(0.02, 0.1)) * s.amplitude(random.uniform(-42, -24))
     return np.concatenate([breath, speech])
 
