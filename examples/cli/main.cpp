@@ -45,7 +45,7 @@ void add_method_options(CLI::App& command, DenoiseSettings& settings) {
   add_choice(command, "--method", options.method, method_names,
              "For speech: default, or statistical for the least CPU. For music: steady. The others are the papers'");
   add_number(command, "--max-attenuation", options.max_attenuation_db, {0, unlimited, "0 dB or more"},
-             "Turn noise down by at most this (default: " + fixed(default_attenuation_db(Method::standard), 0) + ")")
+             "Turn noise down by at most this (default: 25 in the lows, up to 50 in the highs)")
       ->type_name("DB");
   command.add_flag("--causal", options.causal, "Do not look ahead: give what a live stream would");
   command.add_flag("--low-latency", options.low_latency, "Use the windows that delay a live stream by 10 ms, not 32");

@@ -29,9 +29,8 @@ class Plugin {
     static constexpr std::array mono_names{"Max attenuation (dB)", "latency", "Input", "Output"};
     static constexpr std::array stereo_names{
         "Max attenuation (dB)", "latency", "Input L", "Input R", "Output L", "Output R"};
-    // LADSPA has no free choice of default, but the middle of this range is the library's.
-    static constexpr auto most_db =
-        static_cast<LADSPA_Data>(2 * quell::default_attenuation_db(quell::Method::standard));
+    // LADSPA has no free choice of default, but the middle of this range is the library's depth in the lows.
+    static constexpr LADSPA_Data most_db = 50;
     static constexpr std::array<LADSPA_PortRangeHint, ports> hints{{
         {LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE | LADSPA_HINT_DEFAULT_MIDDLE, 0, most_db},
         {LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_DEFAULT_0, 0, 0},

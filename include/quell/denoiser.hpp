@@ -36,7 +36,11 @@ class Denoiser : private Stream<detail::MethodChain<T>> {
 
   /// Safe from any thread while audio runs. The limit glides to its new value. A negative value or NaN is ignored.
   void set_max_attenuation_db(double db) noexcept {
-    for (int c = 0; c < channels(); ++c) this->chain(c).template get<AttenuationLimit<T>>().set_max_attenuation_db(db);
+    if (!detail::within(db, 0, unlimited)) return;
+    for (int c = 0; c < channels(); ++c) {
+      this->chain(c).template get<AttenuationLimit<T>>().set_max_attenuation_db(db);
+      detail::drop_residual_floor(this->chain(c));
+    }
   }
 
   /// For meters. Safe from any thread while audio runs. A channel that the denoiser does not have reads as silence.

@@ -73,8 +73,10 @@ struct DenoiserOptions {
   bool causal = false;
 };
 
+/// The default method goes this deep in the highs alone: see ResidualFloor.
 /// The WMM paper's methods have that paper's gain floor. The GMM paper has none, but its gains need one to be of use.
 constexpr double default_attenuation_db(Method method) noexcept {
+  if (method == Method::standard) return 50;
   if (method == Method::wmm || method == Method::wmm_batch) return unlimited;
   return method == Method::gmm_map || method == Method::gmm_cdf || method == Method::ms_wiener ? 10 : 25;
 }

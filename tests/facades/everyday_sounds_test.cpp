@@ -122,6 +122,44 @@ TEST_CASE("An s after a pause stays to its end") {
   CHECK(loss_db(clean, cleaned(clean + white_noise(3, 0.01)), start_s + 0.03, start_s + 0.1) < 3);
 }
 
+TEST_CASE("A lone knock after a sentence goes, and the p of the next sentence stays") {
+  const auto loss_after_pause = [](const Signal& sound) {
+    const Signal clean = join({spoken(), Signal(samples_in(1.5)), sound});
+    const Signal output = cleaned(clean + at_db(speech_db - 25, white_noise(9.5, 1)));
+    return loss_db(clean, output, speech_s + 1.5, speech_s + 1.53);
+  };
+  CHECK(loss_after_pause(dying(white_noise(0.3, 0.15, 7), 0.04)) > 15);
+  CHECK(loss_after_pause(dying(white_noise(0.1, 0.016, 7), 0.02)) < 3);
+}
+
+TEST_CASE("By default the highs drop further than the lows, and a limit of one's own is flat") {
+  const Signal noise = white_noise(3, 0.01);
+  const auto drop_db = [&](const Signal& output, double low_hz, double high_hz) {
+    return band_db(between(noise, 1, 2.9), low_hz, high_hz) - band_db(between(output, 1, 2.9), low_hz, high_hz);
+  };
+  CHECK(drop_db(cleaned(noise), 300, 1800) == within(1, 25));
+  CHECK(drop_db(cleaned(noise), 4000, 8000) > 42);
+
+  Denoiser<float> moved({.sample_rate = rate});
+  moved.set_max_attenuation_db(30);
+  Signal after_move(noise.size());
+  moved.process(noise, after_move);
+  for (const Signal& output : {after_move, live(noise, {.sample_rate = rate, .max_attenuation_db = 30})}) {
+    CHECK(drop_db(output, 300, 1800) == within(1, 30));
+    CHECK(drop_db(output, 4000, 8000) == within(1, 30));
+  }
+}
+
+TEST_CASE("No burst of noise opens a stream") {
+  const Signal noise = white_noise(1, 0.05);
+  CHECK(loss_db(noise, live(noise, {.sample_rate = rate, .low_latency = GENERATE(false, true)}), 0, 0.03) > 15);
+}
+
+TEST_CASE("A recording too short to judge is left as it is") {
+  const Signal blip = white_noise(0.006, 0.05);
+  CHECK(power_db(denoise(blip, {.sample_rate = rate})) == within(0.1, power_db(blip)));
+}
+
 TEST_CASE("A click goes above 8 kHz too") {
   const int full_rate = GENERATE(44100, 48000);
   const Signal click = dying(white_noise(0.03, 0.2, 2, full_rate), 0.003, full_rate);

@@ -144,10 +144,11 @@ TEST_CASE("Steady noise has no step where the stretches of a long file join", "[
   Signal input = fan(50);
   for (std::size_t i = 1; i < input.size(); ++i) input[i] += pole * input[i - 1];
   const Signal output = denoise(input, options);
+  const Signal as_stream = live(input, options);  // which has no joins, and the same chance swings
   for (int join_s = 6; join_s < 50; join_s += 6) {
     CAPTURE(options.method, pole, join_s);
-    const double after_db = drop_db(input, output, join_s, join_s + 0.1);
-    CHECK(drop_db(input, output, join_s - 0.1, join_s) == within(1, after_db));
+    const double after_db = drop_db(as_stream, output, join_s, join_s + 0.1);
+    CHECK(drop_db(as_stream, output, join_s - 0.1, join_s) == within(1, after_db));
   }
 }
 

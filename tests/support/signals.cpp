@@ -30,7 +30,7 @@ void add_syllable(Signal& signal, const Syllable& syllable, const TalkerOptions&
   }
   const std::size_t end =
       std::min(signal.size(), samples_in(syllable.start_s + syllable.length_s, options.sample_rate));
-  for (std::size_t i = samples_in(syllable.start_s, options.sample_rate); i < end; ++i) {
+  for (std::size_t i = samples_in(std::max(syllable.start_s, 0.0), options.sample_rate); i < end; ++i) {
     const double t = static_cast<double>(i) / options.sample_rate - syllable.start_s;
     const double progress = std::clamp(t / syllable.length_s, 0.0, 1.0);
     const auto turn = std::polar(1.0, two_pi * syllable.pitch_hz * t * (1 + syllable.glide * progress / 2));
@@ -132,10 +132,15 @@ double drop_db(View input, View output, double from_s, double to_s) {
 
 double log_kurtosis_ratio(View before, View after) {
   const auto kurtosis = [](View signal) {
+    const auto frames = periodograms(FrameLayout({.sample_rate = rate}), signal);
     std::array<double, 3> moments{};
-    for (const auto& frame : periodograms(FrameLayout({.sample_rate = rate}), signal)) {
-      for (std::size_t k = 4; k < 250; ++k)
-        moments = {moments[0] + 1, moments[1] + std::pow(frame[k], 2), moments[2] + std::pow(frame[k], 4)};
+    for (std::size_t k = 4; k < 250; ++k) {
+      double total = 0;  // each bin is taken against its own power, since a fixed colour is no musical noise
+      for (const auto& frame : frames) total += frame[k];
+      for (const auto& frame : frames) {
+        const double share = frame[k] / total;
+        moments = {moments[0] + 1, moments[1] + std::pow(share, 2), moments[2] + std::pow(share, 4)};
+      }
     }
     return moments[0] * moments[2] / (moments[1] * moments[1]);
   };

@@ -100,8 +100,7 @@ std::string recipe_of(const DenoisePaths& paths, const DenoiseSettings& settings
   const auto numbers = [](auto... values) { return ((' ' + std::to_string(values)) + ...); };
   return QUELL_VERSION " " + version_of(paths.input) + ' ' +
          (settings.noise.empty() ? "" : version_of(settings.noise)) +
-         numbers(static_cast<int>(options.method),
-                 options.max_attenuation_db.value_or(default_attenuation_db(options.method)), options.low_latency,
+         numbers(static_cast<int>(options.method), options.max_attenuation_db.value_or(-1), options.low_latency,
                  options.link_channels, options.causal, range.start_s, range.end_s, settings.kilobits_per_second,
                  paths.residual.empty(), paths.plot.empty(), settings.raw.sample_rate, settings.raw.channels) +
          settings.raw.encoding;

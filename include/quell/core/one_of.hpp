@@ -39,6 +39,12 @@ class OneOf {
     return fits;
   }
 
+  /// The choice, if it is of this type.
+  template <class Choice>
+  Choice* get_if() noexcept {
+    return std::get_if<index_of<Choice>()>(&choice_);
+  }
+
  private:
   // Choices are told apart by their place, since two may be of one type.
   template <class Choice>

@@ -33,8 +33,7 @@ class CleanSpeechGuard : public Stage<T, Field::noise_psd | Field::gain, Field::
     // Noise alone seldom lies 1.5 dB over its estimate.
     const double presence = std::clamp(level_.latest() / level_.noise() - 1.4, 0.0, 1.0);
     presence_ = std::max({presence, release_ * presence_, 1e-5});
-    const double beneath = options_.only_faint_sounds ? level_.latest() : level_.noise();
-    const double floor_db = options_.slope * (power_to_db(level_.talker() / beneath) - options_.clean_snr_db);
+    const double floor_db = highest_floor_db();
     if (floor_db < -100) return;
     const Pack<T> floor = presence_ * db_to_amplitude(std::min(floor_db, 0.0));
     // Hum lies under the band in which the SNR is taken, so no bin is raised so far that its noise nears the talker.
@@ -51,6 +50,14 @@ class CleanSpeechGuard : public Stage<T, Field::noise_psd | Field::gain, Field::
 
  private:
   static constexpr double release_ms = 40;
+
+  double highest_floor_db() const noexcept {
+    const auto spare_db = [&](double level) { return power_to_db(level_.talker() / level) - options_.clean_snr_db; };
+    const double over_noise_db = spare_db(level_.noise());
+    if (!options_.only_faint_sounds) return options_.slope * over_noise_db;
+    // Well short of a clean recording, a faint sound is more likely the noise's own swell.
+    return std::min(options_.slope * spare_db(level_.latest()), 3 * (over_noise_db + 5));
+  }
 
   CleanSpeechGuardOptions options_;
   detail::TalkerLevel<T> level_;

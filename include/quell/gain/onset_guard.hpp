@@ -3,71 +3,86 @@
 #include <algorithm>
 
 #include "quell/core/processor.hpp"
+#include "quell/statistics/clatter_level.hpp"
 #include "quell/statistics/speech_band.hpp"
 
 namespace quell::inline QUELL_ISA {
 
-/// Gives the first instant of a sound the benefit of the doubt, since no live estimator can yet tell the burst of a
-/// "p" from a tap. It does so only out of steady noise, and not for a bang that is unlike speech. If no speech
-/// follows, the sound was a tap and more will come, so the guard rests for a while.
+/// Gives the first instant of a sound in a pause the benefit of the doubt, since no live estimator can yet tell the
+/// burst of a "p" from a tap. The sound must stand over all that has lately proved to be noise, and be faint enough
+/// for a consonant.
 template <std::floating_point T>
 class OnsetGuard : public Stage<T, Field::noise_psd | Field::speech_probability | Field::gain, Field::gain> {
  public:
-  explicit OnsetGuard(const FrameLayout& layout) : OnsetGuard::Stage(layout), band_(layout, 8000) {}
+  explicit OnsetGuard(const FrameLayout& layout)
+      : OnsetGuard::Stage(layout),
+        band_(layout, std::min(7500.0, 0.47 * layout.sample_rate())),  // the noise estimate can dip at half the rate
+        clatter_(layout, onset_ms),
+        talker_fall_(static_cast<T>(db_to_power(-layout.hop_ms() / 1000))) {}
 
   void process(Frame<T>& frame) noexcept {
     const double hop_ms = this->layout().hop_ms();
     since_calm_ms_ = frame.is_steady_noise ? 0 : since_calm_ms_ + hop_ms;
-    since_onset_ms_ += hop_ms;
-    since_tap_ms_ += hop_ms;
-    if (awaits_speech_) {
-      await_speech(frame.speech_probability[0] * hop_ms);
-    } else if (since_calm_ms_ < onset_ms && rise(frame, 100) > least_rise) {
-      awaits_speech_ = true;
-      since_onset_ms_ = speech_ms_ = 0;
-    }
-    if (since_onset_ms_ < onset_ms && since_tap_ms_ > rest_ms) let_through(frame);
+    speech_ms_ = frame.speech_probability[0] > T(0.5) ? speech_ms_ + hop_ms : 0;
+    pause_ms_ = speech_ms_ >= least_speech_ms ? 0 : pause_ms_ + hop_ms;
+    if (pause_ms_ == 0) return follow_talker(frame);
+
+    const T rejected = band_.mean([&](auto k) { return rise(frame, k) * square(1 - frame.gain[k]); });
+    clatter_.add(rejected);
+    if (pause_ms_ > least_pause_ms && is_new_sound(frame, rejected)) let_through(frame, trust(frame, rejected));
   }
 
   void reset() noexcept {
-    since_calm_ms_ = since_onset_ms_ = since_tap_ms_ = unlimited;
-    awaits_speech_ = false;
+    clatter_.reset();
+    since_calm_ms_ = unlimited;
+    speech_ms_ = pause_ms_ = 0;
+    talker_ = 0;
   }
 
  private:
-  static constexpr double onset_ms = 45;
-  static constexpr double patience_ms = 600;
-  static constexpr double least_speech_ms = 100;
-  static constexpr double rest_ms = 10000;
-  static constexpr T least_rise = T(2.5);
-  static constexpr T bang_rise = 300;  // 25 dB
+  static constexpr double onset_ms = 64;
+  static constexpr double least_speech_ms = 45;
+  static constexpr double least_pause_ms = 200;
+  static constexpr T bang_rise = 300;            // 25 dB
+  static constexpr T consonant_share = T(0.01);  // of the power of the talker's peaks
 
-  /// Over the noise, with no bin counting for more than `most`: one whose noise estimate has dipped is no sound.
-  T rise(const Frame<T>& frame, T most) const noexcept {
-    return band_.mean([&](auto k) { return min(ratio(frame.periodogram[k], frame.noise_psd[k]), most); });
+  static Pack<T> rise(const Frame<T>& frame, PackIndex<T> k) noexcept {
+    return ratio(frame.periodogram[k], frame.noise_psd[k]);
   }
 
-  void await_speech(double latest_speech_ms) noexcept {
-    speech_ms_ += latest_speech_ms;
-    if (since_onset_ms_ > patience_ms) since_tap_ms_ = 0;
-    awaits_speech_ = speech_ms_ < least_speech_ms && since_onset_ms_ <= patience_ms;
+  void follow_talker(const Frame<T>& frame) noexcept {
+    clatter_.clear_suspects();
+    if (frame.speech_probability[0] < T(0.9)) return;
+    talker_ = std::max(talker_fall_ * talker_, band_.mean([&](auto k) { return frame.periodogram[k]; }));
   }
 
-  void let_through(Frame<T>& frame) const noexcept {
-    const T trust = std::max(bang_rise / rise(frame, T(1e9)), 3 * frame.speech_probability[0] - T(0.3));
-    const Pack<T> most = std::min<T>(trust, 1);
-    for (const auto k : packs(frame.gain)) {
-      const Pack<T> sound_share = 1 - 2 * ratio(frame.noise_psd[k], frame.periodogram[k]);
-      frame.gain[k] = max(frame.gain[k], most * sound_share);
-    }
+  /// Out of steady noise a smaller rise will do, and the part that the gain keeps counts too.
+  bool is_new_sound(const Frame<T>& frame, T rejected) const noexcept {
+    if (clatter_.excess(rejected) > 3.2) return true;
+    return since_calm_ms_ <= onset_ms &&
+           clatter_.excess(band_.mean([&](auto k) { return min(rise(frame, k), 100); })) > 2;
+  }
+
+  /// From 0 to 1. The louder a sound is than a consonant can be, the quieter it comes out.
+  T trust(const Frame<T>& frame, T rejected) const noexcept {
+    const T against_noise =
+        std::clamp(3 * frame.speech_probability[0] - T(0.3), bang_rise / std::max(rejected, bang_rise), T(1));
+    if (talker_ == 0) return against_noise;
+    const T power = band_.mean([&](auto k) { return frame.periodogram[k] * square(1 - frame.gain[k]); });
+    return against_noise * power > consonant_share * talker_ ? consonant_share * talker_ / power : against_noise;
+  }
+
+  void let_through(Frame<T>& frame, Pack<T> most) const noexcept {
+    for (const auto k : packs(frame.gain)) frame.gain[k] = max(frame.gain[k], most * (1 - 2 / rise(frame, k)));
   }
 
   detail::SpeechBand<T> band_;
+  detail::ClatterLevel clatter_;
+  T talker_fall_;
+  T talker_ = 0;
   double since_calm_ms_ = unlimited;
-  double since_onset_ms_ = unlimited;
-  double since_tap_ms_ = unlimited;
   double speech_ms_ = 0;
-  bool awaits_speech_ = false;
+  double pause_ms_ = 0;
 };
 
 }  // namespace quell::inline QUELL_ISA

@@ -45,8 +45,17 @@ template <class T>
 using PaperChain = Chain<PaperSnr<T>, OneOf<WienerGain<T>, LogSpectralAmplitudeGain<T>>>;
 
 template <class T>
-using MethodChain = Chain<OneOf<StandardChain<T>, StatisticalChain<T>, SteadyChain<T>, PaperChain<T>>,
-                          AttenuationLimit<T>, LevelMeter<T>>;
+using MethodGain = OneOf<StandardChain<T>, StatisticalChain<T>, SteadyChain<T>, PaperChain<T>>;
+
+template <class T>
+using MethodChain = Chain<MethodGain<T>, AttenuationLimit<T>, LevelMeter<T>>;
+
+/// A user's own limit is the same at every frequency, so it replaces the default method's floor.
+template <class T>
+void drop_residual_floor(MethodChain<T>& chain) noexcept {
+  if (auto* standard = chain.template get<MethodGain<T>>().template get_if<StandardChain<T>>())
+    standard->template get<ResidualFloor<T>>().switch_off();
+}
 
 constexpr SubbandOptions subband_options(Method method) noexcept {
   return {.rule = method == Method::gmm_map ? SubbandRule::map : SubbandRule::cdf};
@@ -70,7 +79,7 @@ PaperSnr<T> paper_snr(const FrameLayout& layout, Method method, FittedModel<T> f
 
 template <class T>
 MethodChain<T> method_chain(const FrameLayout& layout, const DenoiserOptions& options, FittedModel<T> fitted) {
-  const auto gain = [&]() -> OneOf<StandardChain<T>, StatisticalChain<T>, SteadyChain<T>, PaperChain<T>> {
+  const auto gain = [&]() -> MethodGain<T> {
     if (options.method == Method::standard) return standard_chain<T>(layout);
     if (options.method == Method::statistical) return statistical_chain<T>(layout);
     if (options.method == Method::steady)
@@ -81,7 +90,9 @@ MethodChain<T> method_chain(const FrameLayout& layout, const DenoiserOptions& op
   };
   const double limit_db = options.max_attenuation_db.value_or(default_attenuation_db(options.method));
   const bool detects_speech = options.method == Method::standard;
-  return MethodChain<T>(gain(), AttenuationLimit<T>(layout, {limit_db}), LevelMeter<T>(layout, {detects_speech}));
+  MethodChain<T> chain(gain(), AttenuationLimit<T>(layout, {limit_db}), LevelMeter<T>(layout, {detects_speech}));
+  if (options.max_attenuation_db) drop_residual_floor(chain);
+  return chain;
 }
 
 }  // namespace quell::inline QUELL_ISA::detail

@@ -35,7 +35,8 @@ constexpr StreamOptions stream_options(const DenoiserOptions& options) noexcept 
   return {.channels = options.channels,
           .link_channels = options.link_channels,
           .skip_near_silence = !steady,
-          .mirror_offsets = steady || is_for_speech(options.method)};
+          .mirror_offsets = steady || is_for_speech(options.method),
+          .fade_in = options.method == Method::standard};
 }
 
 /// Refuses now what making a Denoiser would refuse later.

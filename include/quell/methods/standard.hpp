@@ -4,6 +4,7 @@
 #include "quell/gain/clean_speech_guard.hpp"
 #include "quell/gain/high_pass.hpp"
 #include "quell/gain/onset_guard.hpp"
+#include "quell/gain/residual_floor.hpp"
 #include "quell/gain/wiener.hpp"
 #include "quell/noise/speech_presence.hpp"
 #include "quell/prior_snr/learned/learned.hpp"
@@ -11,8 +12,8 @@
 namespace quell::inline QUELL_ISA {
 
 template <std::floating_point T>
-using StandardChain =
-    Chain<SpeechPresenceNoise<T>, LearnedSnr<T>, WienerGain<T>, OnsetGuard<T>, CleanSpeechGuard<T>, HighPass<T>>;
+using StandardChain = Chain<SpeechPresenceNoise<T>, LearnedSnr<T>, WienerGain<T>, OnsetGuard<T>, CleanSpeechGuard<T>,
+                            HighPass<T>, ResidualFloor<T>>;
 
 /// The tracker that the network was trained after.
 template <std::floating_point T>
@@ -25,7 +26,8 @@ SpeechPresenceNoise<T> standard_tracker(const FrameLayout& layout) {
 template <std::floating_point T>
 StandardChain<T> standard_chain(const FrameLayout& layout) {
   return standard_tracker<T>(layout) | LearnedSnr<T>(layout) | WienerGain<T>(layout) | OnsetGuard<T>(layout) |
-         CleanSpeechGuard<T>(layout, {.clean_snr_db = 41, .slope = 1, .only_faint_sounds = true}) | HighPass<T>(layout);
+         CleanSpeechGuard<T>(layout, {.clean_snr_db = 41, .slope = 1, .only_faint_sounds = true}) |
+         HighPass<T>(layout) | ResidualFloor<T>(layout);
 }
 
 }  // namespace quell::inline QUELL_ISA

@@ -24,6 +24,9 @@ struct StreamOptions {
   bool skip_near_silence = true;
   /// Keeps a DC offset from clicking where the sound starts or stops.
   bool mirror_offsets = true;
+  /// Unless the stream is primed, turns the samples before its first whole frame down to the chain's limit, so that it
+  /// does not open with a burst of noise.
+  bool fade_in = false;
 };
 
 /// Runs a chain on live audio, with a copy of the chain for each channel.
@@ -61,7 +64,7 @@ class Stream {
     channels_.reserve(static_cast<std::size_t>(options.channels));
     for (int c = 0; c < options.channels; ++c) {
       channels_.push_back({Analyzer<Scalar>(layout, {options.skip_near_silence, options.mirror_offsets}), make_chain(c),
-                           Synthesizer<Scalar>(layout)});
+                           Synthesizer<Scalar>(layout), options.fade_in});
       detail::require(stage_fits(channels_.back().chain, layout), "a stage was built for another FrameLayout");
     }
   }
@@ -99,7 +102,7 @@ class Stream {
       channel.analyzer.reset();
       channel.chain.reset();
       channel.content = Content::silence;
-      channel.has_run = false;
+      channel.has_run = channel.is_primed = false;
       channel.synthesizer.reset();
     }
   }
@@ -126,8 +129,15 @@ class Stream {
     Analyzer<Scalar> analyzer;
     Processor chain;
     Synthesizer<Scalar> synthesizer;
+    bool fades_in;
     Content content = Content::silence;
     bool has_run = false;
+    bool is_primed = false;
+
+    bool is_fading_in() const noexcept {
+      const FrameLayout& layout = analyzer.layout();
+      return fades_in && !is_primed && analyzer.frame().index * layout.hop_size() < layout.window_size();
+    }
 
     // A fragment keeps the last gain.
     void estimate_gain(Scalar* spectrum) noexcept {
@@ -138,7 +148,7 @@ class Stream {
         chain.process(frame);
         if constexpr (!has_limit) detail::measure_speech_power(frame);
         has_run = true;
-      } else if (content == Content::near_silence) {
+      } else if (content == Content::near_silence || (content == Content::fragment && is_fading_in())) {
         // It is turned down as far as any bin last was, which a limit may raise.
         fill(frame.gain, has_limit && !has_run ? 0 : frame.gain.minCoeff());
         notify_of_silence(chain, frame);
@@ -167,6 +177,7 @@ class Stream {
     const Index count = std::ssize(samples) / channels();
     for (Index c = 0; c < channels(); ++c) {
       Channel& channel = channel_at(c);
+      channel.is_primed = channel.is_primed || count > 0;
       channel.analyzer.frame().is_priming = is_priming;
       for (Index at = 0; at + layout_.hop_size() <= count; at += layout_.hop_size()) {
         channel.analyzer.write(samples.data() + at * channels() + c, channels(), layout_.hop_size());
