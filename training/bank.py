@@ -8,11 +8,11 @@ from training.corpus import Corpus, Random
 from training.examples import CHUNKS, Chunk, example
 from training.framing import Framing
 
-USES = 5  # of each example, on average; with 12 in a smaller bank, the network learns the examples by heart
+USES = 2  # of each example, on average; with more, the network learns the examples by heart
 
 
 class Bank:
-    """Making an example costs more than learning from it, so each is used several times before it is replaced.
+    """Making an example costs more than learning from it, so each is used more than once before it is replaced.
 
     Each place in a batch goes through one example chunk by chunk, and then takes another.
     """

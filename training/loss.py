@@ -62,7 +62,7 @@ def spectral_error(output: Array, target: Array, coherence: Array) -> Array:
 def distortion(output: Array, target: Array, coherence: Array) -> Array:
     """The logarithm of the error's energy. It alone minds a loud mistake, such as a clang kept or a scream lost."""
     error = whole(output + target - 2 * jnp.sqrt(output * target) * coherence).mean(axis=0)
-    return jnp.log(error + 2e-4 * whole(target).mean(axis=0) + 1e-4).mean()
+    return jnp.log(error + 1e-4 * whole(target).mean(axis=0) + 1e-4).mean()
 
 
 def pause_error(output: Array, target: Array, spoken: Array) -> Array:
@@ -144,7 +144,7 @@ def meter_error(noise_odds: Array, power: Array, true_speech: Array, true_noise:
 
 WEIGHTS = {
     "spectral": 1.0,
-    "distortion": 0.02,
+    "distortion": 0.025,
     "pause": 0.085,
     "voice": 0.1,
     "disturbance": 0.62,

@@ -66,9 +66,13 @@ def clatter(random: Random, corpus: Corpus, size: int) -> Signal:
 
 
 def babble(random: Random, corpus: Corpus, size: int) -> Signal:
+    """In a real crowd, one voice or another stands out for a moment."""
     track = np.zeros(size, np.float32)
-    for _ in range(int(s.log_uniform(random, 2, 20))):
-        track += looped(random, corpus.speech.draw(random), size) * np.float32(s.amplitude(random.normal(0, 2)))
+    count = int(s.log_uniform(random, 2, 20))
+    near = random.integers(3) if count > 3 else 0
+    for n in range(count):
+        voice = looped(random, corpus.speech.draw(random), size) * np.float32(s.amplitude(random.normal(0, 2)))
+        track += voice * np.exp(0.4 + 0.7 * s.wander(random, size, 1.5)) if n < near else voice
     return track
 
 

@@ -99,7 +99,7 @@ def scene(random: Random, corpus: Corpus) -> tuple[Signal, Signal]:
         voice(random, corpus, channel_db, unusual_chance) if random.random() > 0.065 else np.zeros(s.SCENE, np.float32)
     )
     pair = np.stack([speech, background(random, corpus, channel_db) * s.amplitude(-snr_db)])
-    if random.random() < 0.04:  # a recording's own hum, whatever else there is
+    if random.random() < 0.06:  # a recording's own hum, whatever else there is
         pair[1] += noise(random, corpus, channel_db, noises.HUM) * s.amplitude(random.uniform(-28, 0))
     if random.random() < 0.03 and speech.any():
         pair *= automatic_gain(pair.sum(axis=0), random.uniform(5, 25))
