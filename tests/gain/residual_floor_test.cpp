@@ -31,8 +31,8 @@ TEST_CASE("The residual floor is deep in the highs and under the voice, and spar
   CHECK(frames.depth_db(63) > 60);
   CHECK(frames.depth_db(250) == within(0.1, 25));
   CHECK(frames.depth_db(2000) == within(0.1, 25));
-  CHECK(frames.depth_db(3000) == within(0.5, 26.3));
-  CHECK(frames.depth_db(4000) == within(0.5, 45.5));
+  CHECK(frames.depth_db(3000) == within(0.5, 25));
+  CHECK(frames.depth_db(4000) == within(0.5, 43.9));
   CHECK(frames.depth_db(6250) == within(0.1, 12));
 }
 

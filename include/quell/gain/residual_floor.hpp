@@ -45,7 +45,7 @@ class ResidualFloor : public Stage<T, Field::noise_psd | Field::speech_probabili
  private:
   static constexpr double refresh_ms = 64;
   static constexpr double opening_ms = 2000;
-  static constexpr T first_rumble_weight = T(1) / 16;
+  static constexpr T first_rumble_weight = T(1) / 8;
   static constexpr double lowest_voice_khz = 0.08;
   static constexpr T highest = T(0.25);              // -12 dB
   static constexpr T least_in_lows = T(0.0562);      // -25 dB
@@ -70,7 +70,7 @@ class ResidualFloor : public Stage<T, Field::noise_psd | Field::speech_probabili
     const Pack<T> khz_per_bin = this->layout().bin_width_hz() / 1000;
     for (const auto k : packs(floor_)) {
       const Pack<T> khz = khz_per_bin * bin_numbers(k);  // too low for a pooled bin, where the limit has taken over
-      const Pack<T> remainder = remainder_at_1_khz * 3 / (1 + 2 * khz);
+      const Pack<T> remainder = remainder_at_1_khz * 2 / (1 + khz);
       const Pack<T> least = select(khz < lowest_voice_khz, 0, least_in_lows * square(square(2 / max(khz, 2))));
       floor_[k] = clamp(remainder * sqrt(ratio<T>(level, frame.noise_psd[k])), least, highest);
     }
