@@ -38,7 +38,7 @@ TEST_CASE("The residual floor is deep in the highs and under the voice, and spar
 
 TEST_CASE("Under towering rumble the residual floor is gentle, but only until a word or for two seconds") {
   FlooredFrames frames;
-  frames.frame.noise_psd[0] = 3e4;
+  frames.frame.noise_psd[0] = 3e3;
   frames.run(1.9);
   CHECK(frames.depth_db(1000) == within(0.1, 12));
   frames.run(0.8);

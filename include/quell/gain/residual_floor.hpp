@@ -45,19 +45,18 @@ class ResidualFloor : public Stage<T, Field::noise_psd | Field::speech_probabili
  private:
   static constexpr double refresh_ms = 64;
   static constexpr double opening_ms = 2000;
-  static constexpr T first_rumble_weight = T(1) / 8;
+  static constexpr T first_rumble_weight = T(1) / 3500;  // reaches `highest` at about 30 dB over the speech band
   static constexpr double lowest_voice_khz = 0.08;
   static constexpr T highest = T(0.25);              // -12 dB
   static constexpr T least_in_lows = T(0.0562);      // -25 dB
   static constexpr T remainder_at_1_khz = T(0.016);  // -36 dB, against the noise's level
 
   /// Before the first word, the only sign of a quiet room is a microphone's rumble that towers over all other sound.
-  /// So for that long rumble counts, and the room's breath and faint floor are spared.
-  T noise_level(const Frame<T>& frame) noexcept {
+  /// So for that long rumble raises the floor, and the room's breath and faint sounds are spared.
+  T opening_floor(const Frame<T>& frame, T level) noexcept {
     if (frame.speech_probability[0] > T(0.5) || frames_seen_ > opening_frames_)
-      rumble_weight_ = std::max(rumble_weight_ / 4, T(1e-9));
-    return band_.mean([&](auto k) { return frame.noise_psd[k]; }) +
-           rumble_weight_ * mean(frame.noise_psd, rumble_bins_);
+      rumble_weight_ = std::max(rumble_weight_ / 4, T(1e-20));
+    return rumble_weight_ * std::min(mean(frame.noise_psd, rumble_bins_) / level, T(1e6));
   }
 
   void raise(Bins<T> gain) const noexcept {
@@ -66,12 +65,14 @@ class ResidualFloor : public Stage<T, Field::noise_psd | Field::speech_probabili
   }
 
   void refresh(const Frame<T>& frame) noexcept {
-    const T level = noise_level(frame);
+    const T level = band_.mean([&](auto k) { return frame.noise_psd[k]; });
+    const Pack<T> opening = opening_floor(frame, level);
     const Pack<T> khz_per_bin = this->layout().bin_width_hz() / 1000;
     for (const auto k : packs(floor_)) {
       const Pack<T> khz = khz_per_bin * bin_numbers(k);  // too low for a pooled bin, where the limit has taken over
       const Pack<T> remainder = remainder_at_1_khz * 2 / (1 + khz);
-      const Pack<T> least = select(khz < lowest_voice_khz, 0, least_in_lows * square(square(2 / max(khz, 2))));
+      const Pack<T> least =
+          select(khz < lowest_voice_khz, 0, max(opening, least_in_lows * square(square(2 / max(khz, 2)))));
       floor_[k] = clamp(remainder * sqrt(ratio<T>(level, frame.noise_psd[k])), least, highest);
     }
   }
