@@ -36,7 +36,7 @@ def test_the_columns_keep_their_order(quell, noisy):
 
 
 def test_a_recordings_faults_show_with_or_without_speech(quell, noisy):
-    tool("sox noisy.wav telephone.wav rate 8000 rate 48000")
+    tool("sox -R noisy.wav telephone.wav rate 8000 rate 48000")
     beep = np.sin(np.arange(2 * RATE)) / 2
     beep[[100, 9000]] = -1
     soundfile.write("beep.wav", beep, RATE)

@@ -11,9 +11,9 @@ namespace quell::inline QUELL_ISA {
 
 /// Leaves a soft, dark remainder of the noise, where a flat limit leaves a copy of it.
 ///
-/// Under 2 kHz, where a voice has its weight, cutting deeper than 25 dB is heard as damage to the voice. Higher up it
-/// is heard only as less hiss and clatter. And a bin that is quiet already is hardly turned down, since a hole in the
-/// spectrum is heard too.
+/// Under 2 kHz, where a voice has its weight, cutting deeper than 25 dB damages the voice. Higher up it mostly takes
+/// away hiss and clatter. And a bin that is quiet already is hardly turned down, which would only leave a hole in the
+/// spectrum.
 template <std::floating_point T>
 class ResidualFloor : public Stage<T, Field::noise_psd | Field::speech_probability | Field::gain, Field::gain> {
  public:
