@@ -73,7 +73,7 @@ struct DenoiserOptions {
   bool causal = false;
 };
 
-/// The default method goes this deep in the highs alone: see ResidualFloor.
+/// The default method goes this deep only in the highs and under 80 Hz: see ResidualFloor.
 /// The WMM paper's methods have that paper's gain floor. The GMM paper has none, but its gains need one to be of use.
 constexpr double default_attenuation_db(Method method) noexcept {
   if (method == Method::standard) return 50;

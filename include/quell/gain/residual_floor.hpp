@@ -29,12 +29,13 @@ class ResidualFloor : public Stage<T, Field::noise_psd | Field::speech_probabili
   void switch_off() noexcept { is_on_.set(0); }
 
   void process(Frame<T>& frame) noexcept {
+    if (!is_on()) return;
     if (frames_seen_++ % refresh_frames_ == 0) refresh(frame);
     raise(frame.gain);
   }
 
   void on_silence(Frame<T>& frame) noexcept {
-    if (frames_seen_ > 0) raise(frame.gain);
+    if (is_on() && frames_seen_ > 0) raise(frame.gain);
   }
 
   void reset() noexcept {
@@ -59,8 +60,9 @@ class ResidualFloor : public Stage<T, Field::noise_psd | Field::speech_probabili
     return rumble_weight_ * std::min(mean(frame.noise_psd, rumble_bins_) / level, T(1e6));
   }
 
+  bool is_on() const noexcept { return is_on_.get() != 0; }
+
   void raise(Bins<T> gain) const noexcept {
-    if (is_on_.get() == 0) return;
     for (const auto k : packs(floor_)) gain[k] = max(gain[k], floor_[k]);
   }
 
